@@ -37,8 +37,8 @@ class KernelCache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._sources = Path(inspect.getfile(function)), *_SHARED_SOURCES
-        # Waits for another process that is compiling this kernel.
-        self.wait: Callable[[], object] = lambda: None
+        # Waits if another process is compiling this kernel for the given types.
+        self.wait_for: Callable[[Any], None] = lambda signature: None
 
     @property
     def is_empty(self) -> bool:
@@ -52,7 +52,7 @@ class KernelCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         file = self._file(signature, context.codegen())
         if not file.exists():
-            self.wait()
+            self.wait_for(signature)
         try:
             stored = file.read_bytes()
         except OSError:

@@ -4,11 +4,16 @@ import gc
 import os
 import subprocess
 import sys
+from typing import Any
+
+import numpy as np
+from numba import typeof
 
 from mvbench.numerics.kernel_cache import KernelCache
-from mvbench.numerics.kmeans.compiled import compile_for_embeddings
+from mvbench.numerics.kmeans.compiled import arguments_for_embeddings
 from mvbench.numerics.kmeans.lloyd import lloyd
 from mvbench.numerics.parallel import serial_blas
+from mvbench.numerics.simplex import project_columns
 from mvbench.run.spawning import follow_parent
 
 
@@ -17,14 +22,22 @@ def start() -> None:
     if not (isinstance(cache, KernelCache) and cache.is_empty):
         return
     with serial_blas() as threads:
-        if threads > 1:
-            command = [sys.executable, "-m", __name__, str(os.getpid())]
-            environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-            cache.wait = subprocess.Popen(command, env=environment).wait
+        if threads == 1:
+            return
+    command = [sys.executable, "-m", __name__, str(os.getpid())]
+    compiler = subprocess.Popen(command, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)})
+
+    def wait_for(signature: Any) -> None:
+        if signature == tuple(map(typeof, arguments_for_embeddings())):
+            # Most methods need the projection next, and this core would be idle.
+            project_columns(np.ones((2, 2)))
+            compiler.wait()
+
+    cache.wait_for = wait_for
 
 
 if __name__ == "__main__":
     gc.disable()
     follow_parent(int(sys.argv[1]))
-    compile_for_embeddings()
+    lloyd.compile(tuple(map(typeof, arguments_for_embeddings())))
     os._exit(0)  # the worker is waiting, and a tidy exit takes a while

@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
+from unittest.mock import Mock
 
 import pytest
 
@@ -56,9 +58,29 @@ def test_what_is_compiled_ahead_is_what_the_final_kmeans_takes():
     script = """
 import numpy as np
 from mvbench.numerics.kmeans import compiled, runs
-compiled.compile_for_embeddings()
+compiled.lloyd(*compiled.arguments_for_embeddings())
 runs.kmeans(np.random.default_rng(0).normal(size=(300, 6)), 6, np.random.default_rng(0), repeats=3)
 print(len(compiled.lloyd.signatures))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.split() == ["1"], done.stderr
+
+
+def test_a_worker_waits_only_for_the_kernel_that_is_compiled_ahead(monkeypatch):
+    from numba import typeof
+
+    from mvbench.numerics.kmeans.compiled import arguments_for_embeddings, lloyd
+    from mvbench.run import precompile
+
+    compiler = Mock()
+    monkeypatch.setattr(precompile.subprocess, "Popen", lambda *args, **kwargs: compiler)
+    monkeypatch.setattr(precompile, "serial_blas", lambda: nullcontext(2))
+    monkeypatch.setattr(precompile.KernelCache, "is_empty", True)
+    monkeypatch.setattr(lloyd._cache, "wait_for", None)
+    precompile.start()
+
+    arguments = arguments_for_embeddings()
+    lloyd._cache.wait_for(tuple(map(typeof, (*arguments[:4], None, True, None))))
+    compiler.wait.assert_not_called()
+    lloyd._cache.wait_for(tuple(map(typeof, arguments)))
+    compiler.wait.assert_called_once()

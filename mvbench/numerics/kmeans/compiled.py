@@ -53,10 +53,11 @@ class CompiledSamples:
         return labels, np.array(costs) * (self.unit if unsquared else self.unit**2)
 
 
-def compile_for_embeddings() -> None:
-    """Compiles the kernel that the final k-means takes, and no other."""
+def arguments_for_embeddings() -> tuple[object, ...]:
+    """Small arguments for `lloyd`, of the types that the final k-means calls it with."""
     rows = np.eye(2, dtype=np.float32)
-    list(_runs(_as_points(np.ones(2), rows, *rows), [np.arange(2)], 1, False))
+    points, starts = _as_points(np.ones(2), rows, *rows), np.array([[0, 1]], np.int64)
+    return points, starts, 1, False, np.zeros(3 * WIDTH, np.float32), None, None
 
 
 def _runs(
@@ -121,7 +122,12 @@ def _with_neighbours_adjacent(points: Points) -> tuple[Points, np.ndarray]:
 
 def _in_first_order(labelings: Sequence[np.ndarray], places: np.ndarray) -> np.ndarray:
     labels = np.empty((len(labelings), len(places)), np.int32)
-    list(parallel_map(lambda r: labelings[r].take(places, out=labels[r]), range(len(labels))))
+
+    def reorder(run: int) -> None:
+        # No place is out of range. In its default mode, `take` would write to a buffer first.
+        labelings[run].take(places, out=labels[run], mode="clip")
+
+    list(parallel_map(reorder, range(len(labels))))
     return labels
 
 
