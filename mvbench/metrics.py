@@ -19,11 +19,18 @@ class Tables:
         self.counts, self.n_samples = counts, int(counts[0].sum())
 
     @classmethod
-    def of(cls, truth: np.ndarray, labelings: np.ndarray) -> "Tables":
-        """One table for each row of `labelings`. Classes and clusters are numbered from 0."""
+    def of(cls, truth: np.ndarray, labelings: np.ndarray, each: Any = map) -> "Tables":
+        """One table for each row of `labelings`. Classes and clusters are numbered from 0.
+
+        `each` is a `map` that may use threads.
+        """
         shape = int(truth.max()) + 1, int(labelings.max()) + 1
         offsets, size = truth.astype(np.intp) * shape[1], shape[0] * shape[1]
-        counts = np.array([np.bincount(offsets + labels, minlength=size) for labels in labelings])
+
+        def count(labels: np.ndarray) -> np.ndarray:
+            return np.bincount(offsets + labels, minlength=size)
+
+        counts = np.array(list(each(count, labelings)))
         return cls(counts.reshape(-1, *shape).astype(np.min_scalar_type(counts.max())))
 
     @cached_property

@@ -6,6 +6,7 @@ import numpy as np
 
 from mvbench.metrics import METRICS, Tables
 from mvbench.numerics.blocks import cluster_means, map_views
+from mvbench.numerics.parallel import parallel_map
 from mvbench.numerics.views import View
 from mvbench.plan.jobs import Cell
 from mvbench.run.estimators import Estimator
@@ -16,6 +17,8 @@ from mvbench.run.stages import SharedStages
 from mvbench.store.records import Record
 
 SCORED_BY_EPOCH = ("acc", "nmi")
+# From this many samples, counting a table takes long enough to be worth a thread.
+THREADS_FROM = 20_000
 
 
 def run_fit(
@@ -54,7 +57,10 @@ def run_fit(
         record.fit_seconds, record.peak_mb = [own_costs[0]] * len(labelings), own_costs[1]
         record.interpreter_mb = 0.0
     record.inertia = list(map(float, inertia))
-    record.n_clusters_found = [int(np.count_nonzero(np.bincount(one))) for one in labelings]
+    # Without true labels, a table of one class still gives the sizes of the clusters.
+    truth = np.zeros(len(data.order), int) if data.truth is None else data.truth
+    tables = Tables.of(truth, labelings, parallel_map if len(truth) >= THREADS_FROM else map)
+    record.n_clusters_found = np.count_nonzero(tables.counts.any(axis=1), axis=1).tolist()
     record.label_free_repeat, record.wcss = _label_free(record, labelings, data)
 
     if earlier:
@@ -66,7 +72,6 @@ def run_fit(
     if cell.is_masked and data.observed is not None:
         arrays["observed"] = data.observed.astype(np.uint8)
     if data.truth is not None:
-        tables = Tables.of(data.truth, labelings)
         arrays["contingency"] = tables.counts
         record.scores = {name: metric.function(tables).tolist() for name, metric in METRICS.items()}
         by_epoch = estimator.labels_by_epoch()

@@ -6,18 +6,22 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
+from mvbench import OSAA, load_dataset
 from mvbench.numerics.devices import CUDA, check_device, device_title
 from mvbench.numerics.long_blocks import sum_over_long_blocks
 from mvbench.numerics.scaling import scale_views
 from mvbench.numerics.views import Block, View
+from mvbench.run.machine import allowed_cores
 from scripts.benchmark import plain
 from scripts.benchmark.fashion import large_file
 from scripts.benchmark.generated import image_like_views, save
-from scripts.benchmark.timing import duration, fastest, grid_arguments, run, speedup, sweep
+from scripts.benchmark.timing import duration, fastest, grid_arguments, run, speedup, sweep, timed
 
 SAMPLES_PER_SECOND = 100
 WIDE = "60,000 × 2,672"
@@ -77,14 +81,34 @@ def serial_share() -> Iterator[list[str]]:
         yield [method, name, *(f"{share:.1%}" for share in shares)]
 
 
+def _fit_cell(files: list[Path], threads: int, cell: tuple[int, float, float]) -> float:
+    """The seconds of one cell of OSAA-MVC with its 150 k-means runs, on views that are mapped."""
+    views = [np.load(file, mmap_mode="r") for file in files]
+    factor, alpha, lam = cell
+    model = OSAA(10, anchor_factor=factor, alpha=alpha, lam=lam, kmeans_n_init=150, random_state=0)
+    with threadpool_limits(threads):
+        return timed(model.fit, views)[0]
+
+
 def side_by_side() -> Iterator[list[str]]:
-    """Nine cells of OSAA-MVC at 60,000 × 2,672 under two seeds, with one worker and with two"""
-    yield ["workers", "whole command", "median fit time of a cell"]
-    with tempfile.TemporaryDirectory() as folder:
-        path = save(folder, *image_like_views(60_000, 10))
-        for workers in (1, 2):
-            ran = sweep("osaa", path, "method.anchor_factor=2", "seeds=2", f"workers={workers}")
-            yield [str(workers), duration(ran.seconds), duration(ran.runs.fit_seconds.median())]
+    """OSAA-MVC's 27 cells without start-up and storing, in processes that map one copy"""
+    yield ["data", "processes", "threads in each", "all cells", "median time of a cell"]
+    cores, cells = allowed_cores(), plain.GRIDS["osaa"]
+    for method, name, path in _large_grids():
+        if method != "osaa":
+            continue
+        with tempfile.TemporaryDirectory() as folder:
+            views = load_dataset(path).views
+            files = [Path(folder, f"{v}.npy") for v in range(len(views))]
+            for file, view in zip(files, views, strict=True):
+                np.save(file, view)
+            for processes, threads in (1, 1), (1, cores), (cores, 1):
+                fit = partial(_fit_cell, files, threads)
+                with get_context("spawn").Pool(processes) as pool:
+                    pool.map(fit, cells[:processes], chunksize=1)  # each loads its kernels
+                    seconds, each = timed(pool.map, fit, cells[::-1], chunksize=1)
+                times = duration(seconds), duration(np.median(each))
+                yield [name, str(processes), str(threads), *times]
 
 
 def _products(views: list[View], n_directions: int, n_anchors: int) -> None:

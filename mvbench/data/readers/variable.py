@@ -3,6 +3,7 @@
 import math
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import IO, Any, Literal
@@ -262,8 +263,15 @@ def _dense_view(variable: Variable, sample_axis: int, dtype: np.dtype) -> np.nda
     target = np.moveaxis(view, 0, sample_axis)
     if variable.reversed_axes:
         target = target.T
-    for index, block in variable.blocks():
-        if dtype == np.float32 and float_type(block) != dtype:
-            return None
-        target[index] = block
+    # Writing to fresh memory takes as long as reading, so a block is copied while the next is read.
+    with ThreadPoolExecutor(1) as copier:
+        copying = None
+        for index, block in variable.blocks():
+            if copying:
+                copying.result()
+            if dtype == np.float32 and float_type(block) != dtype:
+                return None
+            copying = copier.submit(target.__setitem__, index, block)
+        if copying:
+            copying.result()
     return view.reshape(len(view), -1)
