@@ -96,3 +96,15 @@ def test_sharing_the_edges_among_threads_changes_nothing(monkeypatch):
             found.append(constrain_rank(graph, 3, 50).graph.toarray())
     assert_array_equal(*found)
     assert_allclose(found[0], whole, atol=1e-5)
+
+
+def test_an_anchor_with_edges_far_below_float32_is_still_solved_for():
+    rng = np.random.default_rng(0)
+    rows, columns = np.repeat(np.arange(900), 5), rng.integers(450, size=4500)
+    weights = rng.random(4500) * np.where(columns == 7, 1e-140, 1)
+    graph = sparse.csr_array((weights, (rows, columns)), (900, 450))
+    dense = graph.toarray()
+    normalised = dense / np.sqrt(np.outer(dense.sum(axis=1), dense.sum(axis=0)))
+    expected = np.linalg.svd(normalised)[2][:3]
+    found = singular_vectors(graph, 3).anchors * np.sqrt(2)
+    assert_allclose(np.abs(expected @ found), np.eye(3), atol=1e-4)

@@ -23,7 +23,13 @@ class GramProduct:
     ) -> None:
         self.row_factors, self.column_factors = row_factors, column_factors
         weights, columns, self.starts = edge_arrays(graph)
-        self.edges = weights.astype(np.float32), columns
+        # A faint node's factor and edges can lie beyond float32, though their products do not. So
+        # the factors' powers of two move into the edges, which rounds nothing.
+        row_rests, row_powers = np.frexp(row_factors[:, 0])
+        column_rests, column_powers = np.frexp(column_factors[:, 0])
+        powers = np.repeat(row_powers, np.diff(graph.indptr)) + column_powers[columns]
+        self.edges = np.ldexp(weights, powers).astype(np.float32), columns
+        self.rests = row_rests, column_rests
         self.shares = thread_shares(graph.shape[0], graph.nnz)
         self.parts = [(rows, _rows_of(graph, rows)) for rows in self.shares]
 
@@ -43,7 +49,7 @@ class GramProduct:
         block = np.ascontiguousarray(block)
 
         def multiply(rows: slice) -> np.ndarray:
-            factors = self.row_factors[rows, 0], self.column_factors[:, 0]
+            factors = self.rests[0][rows], self.rests[1]
             return _there_and_back(*self.edges, self.starts[rows.start :], *factors, block)
 
         return reduce(iadd, parallel_map(multiply, self.shares))
