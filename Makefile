@@ -11,7 +11,7 @@ LAUNCH := $(if $(LAUNCHER),hydra/launcher=$(patsubst slurm,submitit_slurm,$(LAUN
 EARLY := $(if $(LAUNCHER),,early_report=true)
 REPORT := $(filter-out hydra%,$(SETTINGS))
 
-.PHONY: help install quickstart test lint reproduce-fdagf reproduce-osaa leaderboard benchmark
+.PHONY: help install quickstart test lint reproduce-fdagf reproduce-osaa leaderboard tables benchmark
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z].*## / {printf "%-32s%s\n", $$1, $$2}' Makefile
@@ -44,8 +44,14 @@ experiment = $(BIN)/python -m mvbench experiment=$(1) $(NARROW) $(LAUNCH) $(EARL
 reproduce-fdagf reproduce-osaa: reproduce-%: $(INSTALLED) ## Regenerate a paper's tables and plots
 	$(call experiment,$*)
 
-leaderboard: $(INSTALLED) ## Run every method on every set of up to 10,000 samples
+leaderboard: $(INSTALLED) ## Run every method on data of up to 10,000 samples
 	$(call experiment,leaderboard)
+
+tables: $(INSTALLED) ## Write the three reference reports from the shipped results, without fitting
+	@$(MAKE) --no-print-directory --jobs tables-leaderboard tables-fdagf tables-osaa
+
+tables-%:
+	$(BIN)/python -m mvbench.report experiment=$* reference=true $(REPORT)
 
 benchmark: $(INSTALLED) ## Time mvbench against a plain NumPy and scikit-learn script
 	$(BIN)/python -m scripts.benchmark $(ARGS)

@@ -35,7 +35,9 @@ workers: null # cells at once, each on one thread; null is one per core for buil
 in_process: false # true runs methods in this process, for a debugger, and stores nothing
 
 # These apply when results are read.
-metrics: null # your own, as {name:module.function}
+metrics: null # the main table's, as [acc,nmi]; your own as module.function or {name:module.function}
+percent: false # true gives the main table and the ablation in percent
+reference: false # true reads the shipped results of a built-in experiment
 focus: null # the method that a report tests against the others
 sensitivity: null # the two parameters of its sensitivity plots
 

@@ -13,11 +13,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mvbench.errors import InputError
-from mvbench.metrics import MetricFunction, metrics_with
+from mvbench.metrics import METRICS, MetricFunction, metrics_with
 from mvbench.plan.corruptions import rounded_rate
 from mvbench.plan.planner import Plan
+from mvbench.plan.reference import leaderboard_settings
 from mvbench.plan.settings import Settings, check_keys
-from mvbench.report.context import ReportContext
+from mvbench.report.context import MAIN_METRICS, ReportContext
+from mvbench.report.entries import NOT_SHIPPED
 from mvbench.report.papers.paper import preferences_of
 from mvbench.report.render.formats import to_text
 from mvbench.report.render.html import to_html
@@ -26,6 +28,7 @@ from mvbench.report.wording import failures
 from mvbench.results.comparison import Comparison
 from mvbench.results.outcome import Outcome
 from mvbench.results.readings import READINGS, pick
+from mvbench.results.reference import experiment_outcomes, leaderboard_outcomes
 from mvbench.results.scores import Scorer
 from mvbench.results.staleness import Staleness
 from mvbench.results.status import Status
@@ -79,7 +82,9 @@ def compare(
     **settings
         The command's settings, such as ``seeds``, ``repeats``, ``scale``, ``n_clusters``,
         ``missing``, ``missing_rates``, ``device``, ``time_limit`` and ``results_dir``.
-        ``in_process=True`` runs the methods in this process, for a debugger, and stores nothing.
+        ``reference=True`` adds the leaderboard's methods from their shipped results, and runs yours
+        under its protocol. ``in_process=True`` runs the methods in this process, for a debugger,
+        and stores nothing.
 
     Examples
     --------
@@ -93,6 +98,8 @@ def compare(
     if isinstance(methods, Iterator):
         methods = list(methods)  # they are read again after the run
     chosen = Settings.of(settings | {"protocol": settings.get("protocol") or "fair"})
+    if chosen.reference:
+        chosen = leaderboard_settings(settings)
     plan = plan_call(methods, datasets, grids, ablation, chosen)
     results = run(plan, metrics, Progress(has_bar=progress))
     for outcome in results._outcomes:
@@ -128,14 +135,19 @@ def run(plan: Plan, metrics: Metrics | None, progress: Progress) -> "Results":
     if scratch:
         weakref.finalize(scorer.store, scratch.cleanup)
     plan = Staleness(scorer.store).with_stored_versions(plan)
+    # These come first, so that other data is refused before any fit.
+    shipped = leaderboard_outcomes(plan, scorer) if plan.settings.reference else []
     outcomes, problems = run_jobs(plan, scorer, progress)
-    return Results(outcomes, plan, scorer, problems)
+    return Results([*outcomes, *shipped], plan, scorer, problems)
 
 
 def read(plan: Plan, metrics: Metrics | None) -> "Results":
     """What is stored of a plan. A plan without jobs stands for everything that is stored."""
     store = Store(plan.settings.results_dir)
     scorer, staleness = Scorer(store, metrics_with(metrics)), Staleness(store)
+    if plan.settings.reference:
+        plan = staleness.with_stored_versions(plan)
+        return Results(experiment_outcomes(plan, scorer, staleness), plan, scorer)
     if plan.jobs or plan.experiment:
         plan = staleness.with_stored_versions(plan)
         return Results([Outcome.read(scorer, staleness, job) for job in plan.jobs], plan, scorer)
@@ -160,7 +172,10 @@ class Results:
         self._outcomes, self._plan, self._scorer = outcomes, plan, scorer
         lines = list(problems)
         for outcome in outcomes:
-            if not (outcome.job.may_run_out_of_memory and outcome.status == Status.OUT_OF_MEMORY):
+            is_a_result = (
+                outcome.job.may_run_out_of_memory and outcome.status == Status.OUT_OF_MEMORY
+            )
+            if not (is_a_result or outcome.is_shipped):
                 lines += failures(outcome)
         self.problems = list(dict.fromkeys(lines))
 
@@ -222,6 +237,8 @@ class Results:
         table = pd.DataFrame(
             index=list(comparison.methods), columns=list(comparison.datasets), dtype=float
         )
+        if metric not in METRICS and any(outcome.is_shipped for outcome in outcomes.values()):
+            logger.warning("%s They have no %s.", NOT_SHIPPED, metric)
         for (method, dataset), outcome in outcomes.items():
             estimate = outcome.score(reading, metric)
             if estimate is not None:
@@ -251,6 +268,8 @@ class Results:
             raise InputError(f"Say at which missing_rate: {listing(outcome.by_level())}.")
         if not (outcome and outcome.finished):
             raise InputError(f"No setting of {method} on {dataset} has finished.")
+        if outcome.is_shipped:
+            raise InputError(f"Shipped results have no clusters. Name {method}, so that it runs.")
         record, store = pick(outcome.finished, "label_free").record, self._scorer.store
         labels = store.arrays(record, "labels").get("labels")
         if labels is None:
@@ -274,30 +293,49 @@ class Results:
             raise InputError(f"The missing rates are {listing(sorted(rates))}, and not {rate:g}.")
         return {key: outcome.at_level(rounded_rate(rate)) for key, outcome in outcomes.items()}
 
-    def report(self, folder: str | os.PathLike[str] | None = None, **settings: Any) -> Path:
+    def report(
+        self,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        metrics: Sequence[str] | str = MAIN_METRICS,
+        **settings: Any,
+    ) -> Path:
         """Writes the tables, the plots and the page, and returns the path of index.html.
 
         Parameters
         ----------
         folder : path, optional
             By default ``report`` in the results folder.
+        metrics : list of str, default=["acc", "nmi", "purity"]
+            Those of ``tables/main`` and of the ablation.
+        percent : bool, default=False
+            Whether these two tables give the scores in percent.
         focus : str, optional
             The method that is tested against the others and plotted in detail. By default it is
             the one with an ablation, or else the first with your own code.
         sensitivity : list of str, optional
             The one or two parameters of its sensitivity plots.
         """
-        from mvbench.report.page import write_report  # slow to import
+        from mvbench.report.leaderboard import leaderboard_additions  # these are slow to import
+        from mvbench.report.page import write_report
         from mvbench.report.papers.additions import paper_additions
 
-        check_keys("setting of a report", settings, ("focus", "sensitivity"))
-        name = file_stem(self._plan.experiment.name) if self._plan.experiment else "report"
-        target = self._plan.settings.results_dir / name if folder is None else Path(folder)
-        return write_report(self._context(**settings), target.expanduser(), paper_additions)
+        check_keys("setting of a report", settings, ("focus", "sensitivity", "percent"))
+        experiment = self._plan.experiment
+        if folder is None:
+            folder = self._plan.settings.results_dir
+            if experiment and self._plan.settings.reference:
+                folder /= "reference"
+            folder /= file_stem(experiment.name) if experiment else "report"
+        context = self._context([metrics] if isinstance(metrics, str) else metrics, **settings)
+        additions = (
+            paper_additions if experiment and experiment.published else leaderboard_additions
+        )
+        return write_report(context, Path(folder).expanduser(), additions)
 
-    def _context(self, **settings: Any) -> ReportContext:
+    def _context(self, metrics: Sequence[str] = MAIN_METRICS, **settings: Any) -> ReportContext:
         plan = replace(self._plan, settings=self._plan.settings.changed(settings))
-        return ReportContext(self._comparison, plan, self._scorer, preferences_of(plan))
+        return ReportContext(self._comparison, plan, self._scorer, preferences_of(plan), metrics)
 
     def __repr__(self) -> str:
         return to_text(main_table(self._context()))

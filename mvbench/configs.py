@@ -16,14 +16,16 @@ GROUPS = ("method", "dataset", "experiment")
 _MAY_BE_THE_USERS = (
     *("mvcagaf", "npgc", "lasd", "fmcnof"),
     *("gmc", "coreg", "fastmice", "opmc", "eomsc_ca", "mflvc", "gcfagg", "scmvc", "divide"),
-    *("imvc_cbg", "fimvc_via", "daimc", "ee_imvc", "pimvc", "nemo", "landuse21"),
+    *("imvc_cbg", "fimvc_via", "daimc", "ee_imvc", "pimvc", "nemo"),
+    *("landuse21", "movies", "wikipedia_test"),
 )
 
 _PACKAGE = Path(__file__).resolve().parent
-# A wheel carries these two folders inside the package; a checkout has them beside it.
+# A wheel carries these folders inside the package; a checkout has them beside it.
 _INSTALLED = (_PACKAGE / "conf").is_dir()
 CONF_DIR = _PACKAGE / "conf" if _INSTALLED else _PACKAGE.parent / "conf"
 BUNDLED_DIR = _PACKAGE / "bundled" if _INSTALLED else _PACKAGE.parent / "datasets" / "bundled"
+SHIPPED_DIR = _PACKAGE / "shipped" if _INSTALLED else _PACKAGE.parent / "results/reference/scores"
 
 
 def config_files(group: str, user_dirs: Sequence[Path] = ()) -> dict[str, Path]:

@@ -18,6 +18,10 @@ class DataUnavailableError(InputError):
     """A data set's file is not here and could not be fetched."""
 
 
+class MissingExtraError(InputError):
+    """A method needs an optional library that is not installed."""
+
+
 class DownloadError(DataUnavailableError):
     """The server was reached, but the file did not arrive whole."""
 

@@ -8,11 +8,10 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from mvbench.configs import read_config
 from mvbench.plan.estimates import TIMINGS, Size, expected_cells, size_of
-from mvbench.plan.experiments import Experiment, Narrowing
+from mvbench.plan.experiments import Narrowing
 from mvbench.plan.jobs import Job
-from mvbench.plan.settings import Settings
+from mvbench.plan.reference import built_in_experiment
 
 LINE = re.compile(r"^\[\d+/\d+\] (\w+): (\S+ on \S+), .*\(([\d.]+) s\)$", re.MULTILINE)
 
@@ -24,9 +23,7 @@ def is_rebuilt(job: Job) -> bool:
 if __name__ == "__main__":
     totals: dict[tuple[str, Size, int], list[float]] = defaultdict(lambda: [0.0, 0])
     for name, file in (argument.split("=", 1) for argument in sys.argv[1:]):
-        config = read_config("experiment", name)
-        experiment = Experiment.from_config(config["experiment"])
-        settings = Settings.of({"protocol": config.get("protocol")})
+        experiment, settings = built_in_experiment(name)
         planned = experiment.jobs(settings, Narrowing())
         planned += experiment.jobs(settings, Narrowing(), has_data=is_rebuilt)
         jobs = {(job.study, str(job)): job for job in planned}

@@ -4,10 +4,11 @@ from itertools import product
 
 import pytest
 
-from mvbench.configs import config_files, read_config
+from mvbench.configs import CONF_DIR, config_files, read_config, read_yaml
 from mvbench.errors import InputError
 from mvbench.plan.commands import plan_run
 from mvbench.plan.methods import CONTROLS
+from mvbench.results.standing import was_tuned_on_its_data
 from tests.report.made_up import composed
 
 
@@ -26,7 +27,8 @@ def test_the_main_study_has_every_method_on_every_data_set(name):
     main = [(job.dataset_name, job.method.name) for job in planned(name) if job.study == "main"]
     left_out = set(product(experiment["datasets"], experiment["methods"])) - set(main)
     for dataset, method in left_out:
-        assert read_config("dataset", dataset)["n_samples"] > 2500
+        is_deep = read_config("method", method)["cost"] == "deep"
+        assert is_deep or (read_config("dataset", dataset)["n_samples"] or math.inf) > 2500
         assert read_config("method", method)["cost"] != "linear" or method == "rmkm"
     whole = [job for job in planned(name, "full=true") if job.study == "main"]
     assert len(whole) == len(main) + len(left_out)
@@ -148,20 +150,24 @@ def test_the_published_margins_follow_from_the_published_scores():
         assert round(round(value * n_samples) / n_samples, 4) == value, score
 
 
-def test_the_leaderboard_has_the_whole_catalogue_up_to_its_size():
+def test_the_leaderboard_has_every_method_and_every_source_up_to_its_size():
     experiment = composed("experiment=leaderboard")["experiment"]
+    shared = read_yaml(CONF_DIR / "sources.yaml")["shared_samples"]
+    source = {name: title for title, names in shared.items() for name in names}
     sizes = {name: read_config("dataset", name)["n_samples"] for name in config_files("dataset")}
     wanted = {name for name, n in sizes.items() if n and n <= 10_000 and "_rebuilt" not in name}
-    small, large, *kinds = map(set, experiment["groups"].values())
-    assert set(experiment["datasets"]) == wanted == small | large >= set().union(*kinds)
-    assert small == {name for name in wanted if sizes[name] <= 2500}
+    listed = set(experiment["datasets"])
+    assert {source.get(name, name) for name in listed} == {source.get(n, n) for n in wanted}
+    new, small, large, *kinds = map(set, experiment["groups"].values())
+    assert listed == small | large >= set().union(*kinds)
+    assert small == {name for name in listed if sizes[name] <= 2500}
+
+    jobs = planned("leaderboard")
+    assert {len(job.seeds_for(job.dataset["n_samples"])) for job in jobs} == {3}
+    of_auto = [job for job in jobs if job.label == "auto"]
+    assert new == {job.dataset_name for job in of_auto if not was_tuned_on_its_data(job)}
     configs = [read_config("method", name) for name in config_files("method")]
-    runnable = {
-        config["name"]
-        for config in configs
-        if "_target_" in config and config.get("cost") != "deep" and not config.get("takes_missing")
-    }
-    assert set(experiment["methods"]) == runnable | {"auto"}
+    assert {job.label for job in jobs} == {one["name"] for one in configs if "_target_" in one}
 
 
 @pytest.mark.parametrize("name", ["fdagf", "osaa"])

@@ -6,7 +6,7 @@ n_classes: 15
 credit: A. Oliva and A. Torralba (2001); L. Fei-Fei and P. Perona (2005); S. Lazebnik, C. Schmid and
   J. Ponce (2006)
 differs: null
-caveat: null
+caveat: The 20/59/40 variant; the paper does not say which it used.
 file: Scene-15.mat
 path: null
 download:

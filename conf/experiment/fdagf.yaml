@@ -19,7 +19,6 @@ experiment:
 
   # Cut by cost alone. A method without a final k-means is fitted anew in every repeat.
   short:
-    fdagf: []
     view_kmeans: &control
       - {above_samples: 5000, repeats: 10}
       - {above_samples: 20000, repeats: 2}
@@ -29,18 +28,17 @@ experiment:
       - {above_samples: 500, above_features: 1000, cells: 4, repeats: 5}
       - &not_in_table_3 {above_samples: 5000, cells: 0}
     bmvc: &refitted
-      - {above_samples: 500, repeats: 10}
       - {above_samples: 2000, cells: 2, repeats: 5}
       - {above_samples: 20000, repeats: 2}
     fmcnof: *refitted
     sfmc:
-      - {above_samples: 500, grid: {anchor_rate: [0.1, 0.3]}}
+      - {above_samples: 500, above_features: 1000, grid: {anchor_rate: [0.1, 0.3]}}
       - {above_samples: 2000, cells: 1, grid: {n_anchors: 500}}
-    linear:
+    lmvsc:
       - {above_samples: 2000, cells: 4, repeats: 10}
       - {above_samples: 20000, cells: 2, repeats: 5}
     quadratic: &costly
-      - {above_samples: 500, cells: 4}
+      - {above_samples: 500, above_features: 1000, cells: 4}
       - *not_in_table_3
     cubic: *costly
 

@@ -24,21 +24,22 @@ experiment:
   short:
     osaa: []
     view_kmeans: &control
-      - {above_samples: 5000, repeats: 10}
+      - {above_samples: 7000, above_features: 2000, repeats: 10}
     concat_kmeans: *control
     concat_spectral: *control
     mchbg:
-      - {repeats: 5}
       - {above_samples: 500, cells: 1, repeats: 1}
       - {above_samples: 2000, grid: {n_anchors: 300}}
-      - &authors_rate {above_samples: 20000, grid: {}} # to test the claim about memory
+      - {above_samples: 20000, grid: {}} # the authors' rate, to test the claim about memory
     orth_ntf:
       - {above_samples: 500, cells: 1}
       - {above_samples: 2000, grid: {n_anchors: 1000}}
-      - *authors_rate
+      - {above_samples: 5000, cells: 0}
+    tc_mvsc:
+      - {above_samples: 7000, above_features: 2000, cells: 0}
+      - {above_samples: 20000, cells: 1} # to test the claim about memory
     linear:
-      - {above_samples: 2000, cells: 4, repeats: 10}
-      - {above_samples: 7000, cells: 2, repeats: 5}
+      - {above_samples: 7000, above_features: 2000, cells: 2, repeats: 5}
     quadratic: &costly
       - {above_samples: 500, cells: 1}
     cubic: *costly

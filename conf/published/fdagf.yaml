@@ -4,7 +4,6 @@ citation: >-
   Choose: Flexible and Diverse Anchor Graph Fusion for Scalable Multi-View Clustering", AAAI 2023.
 method: fdagf
 baselines: [rmkm, amgl, fmr, pmsc, bmvc, lmvsc, smvsc, fmcnof, fpmvs, sfmc]
-reconstructed: [fmcnof] # not the published method, so it decides no verdict
 reading: best_run
 repeats: 50
 metrics: [acc, nmi, purity, fscore]
@@ -33,6 +32,8 @@ datasets:
   cifar100: [60000, 4, 99]
   ytf20: [63896, 4, 20]
   emnist: [280000, 4, 9]
+# Several forms of these are in use, and the paper does not say which it had.
+unknown_variants: [uci_digit]
 
 # The ACC of FMCNOF, FPMVS and SFMC on VGGFace are as printed, which is probably in the wrong columns.
 scores:
@@ -147,6 +148,7 @@ claims:
   - {says: Faster than most baselines, where: page 6, test: faster, share: 0.5}
   - {says: SFMC runs out of memory on EMNIST, where: page 7, test: out_of_memory, datasets: [emnist], among: [sfmc]}
 
+main_table: 2
 tables:
   2: {shows: published_scores, datasets: *small}
   3: {shows: published_scores, datasets: *large, baselines: *scalable}

@@ -3,7 +3,6 @@
 citation: '"One-Step Self-Aligned Anchor Learning for Multi-View Clustering".'
 method: osaa
 baselines: [fmvacc, 3amvc, aevc, mvcagaf, orth_ntf, tc_mvsc, smvagc, mvsc_hfd, npgc, mchbg, lasd]
-reconstructed: [orth_ntf] # not the published method, so it decides no verdict
 reading: best_mean
 repeats: 50
 metrics: [acc, nmi, purity, fscore]
@@ -27,6 +26,8 @@ datasets:
   hdigit: null
   vggface2: null
   mnist: null
+# Several forms of these are in use, and the paper does not say which it had.
+unknown_variants: [yale, scene15, ccv, fashion]
 
 scores:
   - {dataset: dermatology, method: osaa, parameters: {variant: full}, reading: best_mean, where: section 4.4, values: {acc: 0.9721}}
@@ -58,6 +59,7 @@ claims:
 
 # As the paper's text describes them.
 stand_ins: [yalea] # plotted where a data set of the paper was not run
+main_table: 2
 tables:
   1: {shows: datasets}
   2: {shows: scores}

@@ -5,7 +5,7 @@ import pkgutil
 import re
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,9 @@ from mvbench.cli.overrides import quoted_if_needed, with_users_files
 from mvbench.configs import CONF_DIR, GROUPS, Config, config_files
 from mvbench.data.locating import as_list
 from mvbench.errors import InputError, suggestion
-from mvbench.metrics import MetricFunction
+from mvbench.metrics import METRICS, MetricFunction
+from mvbench.plan.settings import check_keys
+from mvbench.report.context import MAIN_METRICS
 
 _EXTRAS = {"joblib": "joblib", "submitit_slurm": "slurm", "submitit_local": "slurm"}
 
@@ -47,14 +49,27 @@ def exit_on(problems: list[str]) -> None:
         sys.exit("\n".join(f"Error: {problem}" for problem in dict.fromkeys(problems)))
 
 
-def own_metrics(config: Config) -> dict[str, MetricFunction]:
-    """The functions that `metrics=` names, as a dict of names or a list of module.function."""
+def _named_metrics(config: Config) -> Config:
+    """`metrics=` is a dict of names, or a list of built-in names and of module.function."""
     given = config.get("metrics")
-    named = (
-        given if isinstance(given, dict) else {str(t).rpartition(".")[2]: t for t in as_list(given)}
-    )
+    if isinstance(given, dict):
+        return given
+    return {str(target).rpartition(".")[2]: target for target in as_list(given)}
+
+
+def main_metrics(config: Config) -> Sequence[str]:
+    """Those of the main table, which `metrics=` chooses if it names a built-in one."""
+    named = _named_metrics(config)
+    return list(named) if any(str(t) in METRICS for t in named.values()) else MAIN_METRICS
+
+
+def own_metrics(config: Config) -> dict[str, MetricFunction]:
     metrics = {}
-    for name, target in named.items():
+    for name, target in _named_metrics(config).items():
+        if str(target).isidentifier():
+            check_keys("metric", [target], METRICS)
+        if name == target:
+            continue
         try:
             metrics[name] = pkgutil.resolve_name(":".join(str(target).rsplit(".", 1)))
         except (ImportError, AttributeError, ValueError) as error:

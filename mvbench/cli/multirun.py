@@ -11,6 +11,7 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf, read_write
 
 from mvbench.cli.hydra_app import exit_on, open_user_dirs
+from mvbench.cli.sweep_table import sweep_table
 from mvbench.configs import as_containers
 from mvbench.errors import InputError
 from mvbench.plan.commands import plan_run
@@ -52,7 +53,9 @@ class Multirun(Callback):
             sys.stdout.flush()
 
     def on_multirun_end(self, config: DictConfig, **kwargs: Any) -> None:
-        files = sorted(Path(config.hydra.sweep.dir).glob(f"*/{PROBLEMS}"))
+        sweep_dir, overrides = Path(config.hydra.sweep.dir), config.hydra.overrides.task
+        print(sweep_table(sweep_dir, overrides, open_user_dirs(config.hydra)), flush=True)
+        files = sorted(sweep_dir.glob(f"*/{PROBLEMS}"))
         exit_on([line for file in files for line in file.read_text("utf-8").split("\0")])
 
 

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,14 @@ from hydra.errors import HydraException
 from omegaconf import DictConfig
 
 from mvbench.api import read
-from mvbench.cli.hydra_app import exit_on, own_metrics, run_command, user_dirs
+from mvbench.cli.hydra_app import exit_on, main_metrics, own_metrics, run_command, user_dirs
 from mvbench.cli.overrides import quoted_if_needed
+from mvbench.cli.sweep_table import DIVIDING
 from mvbench.configs import Config, as_containers
 from mvbench.errors import InputError
 from mvbench.plan.commands import plan_report
+from mvbench.report.differences import differences
+from mvbench.results.reference import is_shipped_data
 from mvbench.results.staleness import Staleness
 from mvbench.store.folder import Store, collector_paused
 
@@ -24,9 +28,9 @@ It takes the overrides of the run:
 
   python -m mvbench.report experiment=fdagf                 to results/fdagf/
   python -m mvbench.report method=fdagf,osaa dataset=yalea  to results/report/
-  python -m mvbench.report                                  all that is stored, likewise"""
-# An experiment's report has one protocol, so a multirun may only divide its jobs or its seeds.
-_DIVIDING = {"methods", "datasets", "studies", "only_dataset", "seed", "time_limit", "memory_limit"}
+  python -m mvbench.report                                  all that is stored, likewise
+
+With reference=true, a built-in experiment's report comes from its shipped results."""
 
 
 def main() -> None:
@@ -79,10 +83,12 @@ def _report(configs: list[Config], dirs: list[Path]) -> None:
         )
     for (results_dir, name), (first, *others) in reports.items():
         for key in (
-            k for c in others for k in c if name and k not in _DIVIDING and c[k] != first[k]
+            k for c in others for k in c if name and k not in DIVIDING and c[k] != first[k]
         ):
             raise InputError(f"An experiment's report takes one value of {key}.")
         has_data = Staleness(Store(results_dir)).has_data
+        if first.get("reference") is True:
+            has_data = partial(is_shipped_data, name)
         plans = [plan_report(config, dirs, has_data) for config in (first, *others)]
         results = read(
             replace(plans[0], jobs=[job for plan in plans for job in plan.jobs]), own_metrics(first)
@@ -92,4 +98,8 @@ def _report(configs: list[Config], dirs: list[Path]) -> None:
                 f"{results_dir} holds no current result of these jobs. Give the same overrides as "
                 "the run."
             )
-        print(f"Wrote {results.report()}")
+        page = results.report(metrics=main_metrics(first))
+        against_shipped = differences(results._context())
+        if against_shipped:
+            print(against_shipped[0])
+        print(f"Wrote {page}")

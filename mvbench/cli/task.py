@@ -1,5 +1,6 @@
 """What Hydra calls for a command, or for each job of a multirun."""
 
+import shlex
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,10 +8,11 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from mvbench.api import Metrics, read, run
+from mvbench.api import Metrics, Results, read, run
 from mvbench.cli.hydra_app import exit_on, own_metrics, user_dirs
 from mvbench.cli.multirun import PROBLEMS
 from mvbench.cli.printing import ExperimentPrinter, JobPrinter
+from mvbench.cli.sweep_table import write_rows
 from mvbench.configs import Config, as_containers
 from mvbench.data.locating import can_be_had, status
 from mvbench.errors import InputError, is_absent
@@ -24,19 +26,24 @@ from mvbench.store.archive import atomic_file
 
 def task(composed: DictConfig) -> None:
     hydra = HydraConfig.get()
+    if hydra.mode != RunMode.RUN:
+        print(f"Job {hydra.job.num + 1}: {shlex.join(hydra.overrides.task)}", flush=True)
     try:
-        problems = _run(as_containers(composed))
+        runs = _run(as_containers(composed))
+        problems = [problem for results in runs for problem in results.problems]
     except InputError as error:
-        problems = [str(error)]
+        runs, problems = [], [str(error)]
     if hydra.mode == RunMode.RUN:
         exit_on(problems)
-    elif problems:
-        with atomic_file(Path(hydra.runtime.output_dir, PROBLEMS)) as file:
+        return
+    folder = Path(hydra.runtime.output_dir)
+    write_rows(folder, hydra.overrides.task, [one for results in runs for one in results._outcomes])
+    if problems:
+        with atomic_file(folder / PROBLEMS) as file:
             file.write("\0".join(problems).encode())
 
 
-def _run(config: Config) -> list[str]:
-    """Returns the problems."""
+def _run(config: Config) -> list[Results]:
     data_dir = Path(str(config.get("data_dir"))).expanduser()
     obtainable: dict[str, bool] = {}
 
@@ -48,7 +55,7 @@ def _run(config: Config) -> list[str]:
     plan = plan_run(config, user_dirs(), has_data)
     if plan.experiment:
         return _run_experiment(plan, own_metrics(config), config["early_report"])
-    return _run_job(plan, own_metrics(config), is_method_named=bool(config.get("method")))
+    return [_run_job(plan, own_metrics(config), is_method_named=bool(config.get("method")))]
 
 
 def _can_be_obtained(dataset: Config, data_dir: Path) -> bool:
@@ -64,7 +71,7 @@ def _can_be_obtained(dataset: Config, data_dir: Path) -> bool:
     return True
 
 
-def _run_job(plan: Plan, metrics: Metrics, is_method_named: bool) -> list[str]:
+def _run_job(plan: Plan, metrics: Metrics, is_method_named: bool) -> Results:
     method = plan.jobs[0].method
     if method.unavailable:
         raise InputError(f"{method.title} cannot be run: {method.unavailable}.")
@@ -78,14 +85,14 @@ def _run_job(plan: Plan, metrics: Metrics, is_method_named: bool) -> list[str]:
         print("Testing the clusters, which takes about a dozen more fits.", flush=True)
         findings, page = report_outcome(outcome, plan.settings)
         print("", *findings, f"Wrote {page}", sep="\n")
-    return results.problems
+    return results
 
 
-def _run_experiment(plan: Plan, metrics: Metrics, has_early_report: bool) -> list[str]:
+def _run_experiment(plan: Plan, metrics: Metrics, has_early_report: bool) -> list[Results]:
     printer = ExperimentPrinter(plan)
     small = [job for job in plan.jobs if has_early_report and is_small(job)]
     large = [job for job in plan.jobs if not (small and is_small(job))]
-    problems = run(replace(plan, jobs=small), metrics, printer).problems if small else []
+    runs = [run(replace(plan, jobs=small), metrics, printer)] if small else []
     if printer.has_computed and large:
         print(f"The small sets' tables are in {read(plan, metrics).report()}", flush=True)
-    return problems + run(replace(plan, jobs=large), metrics, printer).problems
+    return [*runs, run(replace(plan, jobs=large), metrics, printer)]

@@ -4,7 +4,7 @@ from types import ModuleType
 
 import numpy as np
 
-from mvbench.errors import InputError
+from mvbench.errors import InputError, MissingExtraError
 from mvbench.methods._incomplete import TakesMissingViews, incomplete_views
 from mvbench.methods.stages import Stages
 from mvbench.numerics.memory import require_memory
@@ -26,7 +26,7 @@ class FromImml(TakesMissingViews):
         try:
             import imml.cluster
         except ImportError as error:
-            raise InputError(
+            raise MissingExtraError(
                 f"{type(self).__name__} needs the package imml, which could not be imported "
                 f"({error}). Install the extra mvbench[incomplete]."
             ) from error

@@ -28,7 +28,7 @@ from mvbench.program import Command
 
 def plan_call(methods: Any, datasets: Any, grids: Any, ablation: Any, settings: Settings) -> Plan:
     named = _by_label(methods)
-    grids, ablation = _grids("grids", grids, named), _grids("ablation", ablation, named)
+    grids = {label: _grid(one) for label, one in _by_method("grids", grids, named).items()}
     check_keys("method", filter(None, [settings.focus]), named)
     sources = _sources(datasets)
 
@@ -38,9 +38,12 @@ def plan_call(methods: Any, datasets: Any, grids: Any, ablation: Any, settings: 
             yield make_job(settings, config, method, data=data, label=label, **fields)
 
     jobs = [job for label in named for job in jobs_of(label, grids.get(label, {}))]
-    for label, variants in ablation.items():
-        grid = grids.get(label, {}) | variants
-        jobs += jobs_of(label, grid, study=ABLATION, varied=tuple(variants))
+    for label, given in _by_method("ablation", ablation, named).items():
+        usual = grids.get(label, {})
+        for title, varied in _ablation_rows(given, named[label], usual).items():
+            jobs += jobs_of(
+                label, usual | varied, study=ABLATION, varied=tuple(varied), variant=title
+            )
     return Plan([*jobs, *robustness_jobs(jobs, settings)], settings)
 
 
@@ -79,18 +82,36 @@ def _labelled(method: Any) -> tuple[str, Any]:
     return maker_of(method).__name__, method
 
 
-def _grids(argument: str, given: Any, named: Mapping[str, Any]) -> dict[str, Grid]:
-    """Each value as a list of values. A tuple, range or array is a list too, as in GridSearchCV."""
+def _by_method(argument: str, given: Any, named: Mapping[str, Any]) -> Mapping[str, Any]:
     given = given or {}
     if not (isinstance(given, Mapping) and all(isinstance(g, Mapping) for g in given.values())):
         raise InputError(
             f"{argument} must look like {{'Mine': {{'lam': [1, 10]}}}}, not {given!r}."
         )
     check_keys("method", given, named)
-    return {
-        label: {key: list(map(python_value, _as_list(python_value(v)))) for key, v in grid.items()}
-        for label, grid in given.items()
-    }
+    return given
+
+
+def _grid(given: Mapping[str, Any]) -> Grid:
+    """Each value as a list of values. A tuple, range or array is a list too, as in GridSearchCV."""
+    return {key: list(map(python_value, _as_list(python_value(v)))) for key, v in given.items()}
+
+
+def _ablation_rows(given: Mapping[str, Any], method: Any, usual: Grid) -> dict[str | None, Grid]:
+    """The rows that the user has named, and under None the parameters whose values make rows.
+
+    A dict is a named row, unless its key is a parameter of the method.
+    """
+    parameters = set(usual)
+    if not isinstance(method, str | Command):
+        parameters.update(constructor_parameters(maker_of(method)))
+    rows: dict[str | None, Grid] = {}
+    for key, value in given.items():
+        if isinstance(value, Mapping) and key.partition("__")[0] not in parameters:
+            rows[key] = _grid(value)
+        else:
+            rows.setdefault(None, {}).update(_grid({key: value}))
+    return rows
 
 
 def _method(label: str, given: Any, grid: Grid, label_is_title: bool) -> Method:

@@ -22,7 +22,11 @@ def plan_run(
     config: Config, user_dirs: Sequence[Path] = (), has_data: HasData = lambda job: True
 ) -> Plan:
     """One job for a method and a data set, or all the jobs of an experiment."""
-    _settings(config)
+    if _settings(config).reference:
+        raise InputError(
+            "reference=true reads shipped results and runs nothing. Give it to "
+            "python -m mvbench.report."
+        )
     if not config.get("experiment"):
         for key in _NARROWING:
             if config[key]:

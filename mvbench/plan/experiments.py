@@ -38,6 +38,7 @@ class Narrowing:
 @dataclass(frozen=True)
 class Study:
     name: str
+    title: str | None = None  # of its row in an ablation
     methods: list[str] | None = None
     datasets: list[str] | None = None
     overrides: dict[str, Config] = field(default_factory=dict)
@@ -81,6 +82,10 @@ class Experiment:
                 check_keys("key of a short rule", rule, _RULE_KEYS)
         return replace(experiment, name=str(experiment.name), studies=studies)
 
+    @property
+    def all_methods(self) -> set[str]:
+        return {*self.methods, *(name for study in self.studies for name in study.methods or ())}
+
     def jobs(
         self,
         settings: Settings,
@@ -117,7 +122,7 @@ class Experiment:
 
         def job_on(data_name: str, name: str) -> Job | None:
             # A method that the user brings keeps its whole grid.
-            is_cut = not narrowing.full and name in self.methods
+            is_cut = not narrowing.full and name in self.all_methods
             dataset = read("dataset", data_name)
             return self._job(study, settings, dataset, name, methods[name], is_cut)
 
@@ -152,6 +157,7 @@ class Experiment:
             experiment=self.name,
             study=study.name,
             varied=tuple(varied),
+            variant=study.title,
             label=label,
             may_run_out_of_memory=self.published not in (None, method.name),
         )

@@ -96,7 +96,10 @@ class Job:
     shortened: bool = False  # whether it has less than the method's usual grid or repeats
     label: str | None = None  # what the user calls the method in this comparison
     device: str = CPU
+    is_fair: bool = False  # under the fair protocol, the best mean picks one setting for all seeds
 
+    # What the user calls this row of an ablation.
+    variant: str | None = field(default=None, compare=False, repr=False)
     data: Dataset | None = field(default=None, compare=False, repr=False)  # if given in memory
     # By rate, the file or array with an author's masks.
     mask_sources: dict[float, Any] = field(default_factory=dict, compare=False, repr=False)
@@ -130,6 +133,10 @@ class Job:
     def fills_missing(self) -> bool:
         """Whether a method that needs complete views gets means in place of missing values."""
         return self.dataset.get("missing") == "mean"
+
+    def may_fill(self, cell: Cell) -> bool:
+        """Views that the cell itself has removed are filled in without being asked for."""
+        return self.fills_missing or cell.is_masked
 
     @property
     def loading_config(self) -> Config:

@@ -40,6 +40,8 @@ PROGRAM = "program"
 IMPORTED_SUFFIXES = (".mat", ".csv", ".tsv", ".txt")
 DEFAULT_METHOD = "auto"
 CONTROLS = ("view_kmeans", "concat_kmeans", "concat_spectral")
+# We lack their authors' code, so they are not the published methods and are never ranked.
+RECONSTRUCTIONS = ("fmcnof", "orth_ntf")
 _LIBRARY_FOLDERS = (Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1])
 Grid = dict[str, list[Any]]
 
@@ -120,6 +122,10 @@ class Method:
     def built_in(self) -> str | None:
         """The name of the built-in config whose estimator this method runs, if there is one."""
         return built_in_name(self.target)
+
+    @property
+    def is_reconstruction(self) -> bool:
+        return self.built_in in RECONSTRUCTIONS
 
     @property
     def is_imported(self) -> bool:

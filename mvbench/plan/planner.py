@@ -83,6 +83,7 @@ def make_job(settings: Settings, dataset: Config, method: Method, **fields: Any)
         seed_limits=() if settings.seeds else protocol.seed_limits,
         shortened=omits_values(method.grid, method.usual_grid),
         device=settings.device if may_use_device else CPU,
+        is_fair=settings.protocol == "fair",
         **fields,
     )
     return with_missing_views(job, settings.missing_rates, settings.mask)

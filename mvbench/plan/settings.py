@@ -91,6 +91,8 @@ class Settings:
     in_process: Annotated[bool, _FLAG]
     focus: Annotated[str | None, optional(_TEXT)]
     sensitivity: Annotated[str | list[str] | None, optional(_PAIR)]
+    percent: Annotated[bool, _FLAG]
+    reference: Annotated[bool, _FLAG]
 
     def __post_init__(self) -> None:
         for setting in fields(self):

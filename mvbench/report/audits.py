@@ -7,7 +7,7 @@ from mvbench.report.entries import score_entry
 from mvbench.report.matrix import matrix_table
 from mvbench.report.significance_tables import RankColumn, rank_tables
 from mvbench.report.table import Entry, Table, number
-from mvbench.report.wording import READING_MEANINGS, READING_TITLES
+from mvbench.report.wording import READING_TITLES
 from mvbench.results.outcome import Outcome
 from mvbench.text import assignments
 
@@ -74,13 +74,13 @@ def kmeans_audit(context: ReportContext) -> list[Table]:
         context,
         "audit_kmeans",
         f"With the same final k-means: ACC, {context.reading_title}",
-        f"{about} {context.seeds_text(SAME_KMEANS)} {READING_MEANINGS[reading]}",
+        f"{about} {context.seeds_text(SAME_KMEANS)} {context.meaning(reading)}",
         partial(score_entry, reading=reading),
         higher_is_better=True,
         study=SAME_KMEANS,
     )
-    same = RankColumn(context, reading, SAME_KMEANS)
-    own = RankColumn(context, reading, among=same.ranking.datasets)
+    same = RankColumn(context, context.ranked_reading, SAME_KMEANS)
+    own = RankColumn(context, context.ranked_reading, among=same.ranking.block.datasets)
     columns = {"Same k-means": same, "Own k-means": own}
-    title = f"With the same final k-means: mean ranks, {context.reading_title}"
+    title = f"With the same final k-means: mean ranks, {READING_TITLES[context.ranked_reading]}"
     return [scores, *rank_tables(context, "audit_kmeans_ranks", title, about, columns)]

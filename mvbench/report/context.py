@@ -6,17 +6,22 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from mvbench.configs import read_config
+from mvbench.errors import InputError
 from mvbench.plan.jobs import MAIN
 from mvbench.plan.methods import CONTROLS, Method
 from mvbench.plan.planner import ABLATION, Plan
+from mvbench.plan.reference import LEADERBOARD, built_in_experiment
 from mvbench.plan.settings import check_keys
 from mvbench.report.table import Entry, gap
-from mvbench.report.wording import READING_TITLES, order_text
+from mvbench.report.wording import ONE_SETTING, READING_MEANINGS, READING_TITLES, extent, order_text
 from mvbench.results.comparison import Comparison
 from mvbench.results.outcome import Outcome
 from mvbench.results.scores import Scorer
+from mvbench.results.standing import Block, Standing
 from mvbench.results.status import Status
 from mvbench.text import counted, in_words, listing
+
+MAIN_METRICS = ("acc", "nmi", "purity")
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class Preferences:
     """What a report puts first, if it is about one method on certain data sets."""
 
     reading: str | None = None
+    # Whether ranks and tests take only whole grids, and never a best run, which grows with them.
+    needs_equal_terms: bool = False
     method: str | None = None  # it is featured after the user's own
     datasets: Sequence[str] = ()  # they are plotted first
     note_on_other_datasets: str | None = None
@@ -36,15 +43,32 @@ class ReportContext:
     """`methods` and `datasets` map names to headings, for those that have a row or a column."""
 
     def __init__(
-        self, comparison: Comparison, plan: Plan, scorer: Scorer, preferences: Preferences
+        self,
+        comparison: Comparison,
+        plan: Plan,
+        scorer: Scorer,
+        preferences: Preferences,
+        main_metrics: Sequence[str] = MAIN_METRICS,
     ) -> None:
         self.comparison = comparison
         self.plan = plan
         self.metrics = scorer.metrics
+        if not main_metrics:
+            raise InputError("Name at least one metric for the main table.")
+        check_keys("metric", main_metrics, self.metrics)
+        self.main_metrics = list(dict.fromkeys(main_metrics))
         self.preferences = preferences
-        usual_reading = plan.experiment.reading if plan.experiment else "best_mean"
+        self.standing = Standing(comparison, preferences.needs_equal_terms)
+        experiment = plan.experiment
+        if experiment is None and plan.settings.reference:
+            experiment = built_in_experiment(LEADERBOARD)[0]
+        usual_reading = experiment.reading if experiment else "best_mean"
         self.reading = preferences.reading or usual_reading
         check_keys("reading", [self.reading], READING_TITLES)
+        self.ranked_readings = list(READING_TITLES)
+        if preferences.needs_equal_terms:
+            self.ranked_readings.remove("best_run")
+        self.ranked_reading = self.reading if self.reading in self.ranked_readings else "best_mean"
 
         # One outcome of each, for what all of its outcomes have in common.
         self.outcome_of_method: dict[str, Outcome] = {}
@@ -126,6 +150,25 @@ class ReportContext:
 
     def dataset_titles(self, names: Iterable[str]) -> list[str]:
         return [self.datasets[name].text for name in names]
+
+    def extent(self, block: Block) -> str:
+        """The data that a block spans, by name if there is little of it."""
+        if len(block.datasets) == 1:
+            return self.datasets[block.datasets[0]].text
+        return extent(len(block.datasets), block.n_sources)
+
+    def meaning(self, reading: str) -> str:
+        """How the reading picks, under the protocol of these results."""
+        protocols = self._are_fair
+        if reading != "best_mean" or True not in protocols:
+            return READING_MEANINGS[reading]
+        if False in protocols:
+            return f"{ONE_SETTING} Outside the fair protocol, they pick one for each seed."
+        return ONE_SETTING
+
+    @cached_property
+    def _are_fair(self) -> set[bool]:
+        return {outcome.job.is_fair for outcome in self.study().values()}
 
     def seeds_text(self, study: str = MAIN, *, of_means: bool = True) -> str:
         """Says what the means and deviations are over. Scores `of_means` span the missing rates."""

@@ -21,6 +21,8 @@ FILLED = "It needs complete views, so it got means in place of missing values"
 NOT_STORED = (
     "An earlier release stored it without what this metric needs. Run it in a new results folder."
 )
+TUNED_ON = "It was tuned on some of this data."
+NOT_SHIPPED = "The shipped results have only the built-in metrics."
 WITH_INTERPRETER = "An earlier release stored it with about 270 MB of Python and libraries."
 
 
@@ -77,7 +79,9 @@ def quick_score_entry(outcome: Outcome, reading: str, metric: str = "acc") -> En
         return gap("no labels")
     estimate = outcome.score(reading, metric)
     if estimate is not None:
-        return estimated(estimate, notes=notes_of(outcome))
+        return _of_outcome(outcome, estimate, ".4f")
+    if outcome.is_shipped:
+        return gap("not shipped", NOT_SHIPPED)
     if all(record.has_tables for record in outcome.finished):
         return gap("undefined")
     return gap("not stored", NOT_STORED)
@@ -126,8 +130,12 @@ def _cost_entry(outcome: Outcome, cost: Estimate | None, form: str) -> Entry:
         return status_entry(outcome)
     if cost is None:
         return gap("imported", COMPUTED_ELSEWHERE)
-    entry = estimated(cost, ".0f" if cost.mean >= 100 else form, notes_of(outcome))
-    return replace(entry, deviation="")
+    return replace(_of_outcome(outcome, cost, ".0f" if cost.mean >= 100 else form), deviation="")
+
+
+def _of_outcome(outcome: Outcome, estimate: Estimate, form: str) -> Entry:
+    entry = estimated(estimate, form, notes_of(outcome))
+    return replace(entry, is_ranked=not outcome.job.method.is_reconstruction)
 
 
 def commonest_pick(outcome: Outcome, reading: str) -> tuple[Record, int]:

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from mvbench.report.audits import both_orders
 from mvbench.report.context import ReportContext
 from mvbench.report.significance_tables import featured_tests
-from mvbench.results.means import Scores, datasets_in, means_over, n_failures, scores_of
+from mvbench.report.table import TIED, emphasised, estimated
+from mvbench.results.means import Scores, n_failures
 from mvbench.results.seeds import Estimate, is_level_with
 from mvbench.results.significance import HeadToHead, datasets_needed
+from mvbench.results.standing import was_tuned_on_its_data
 from mvbench.results.status import Defect, Status
 from mvbench.text import counted, in_words
 
@@ -32,7 +34,8 @@ def findings(context: ReportContext) -> list[str]:
     elif not context.is_scored:
         answer = ["No method has a score."]
     else:
-        answer = [*_leaders(context), *_failures(context), *_featured_method(context)]
+        answer = [*_leaders(context), *_left_out(context), *_failures(context)]
+        answer += featured_method(context)
     answer = [*_missing_views(context), *answer]
     return [*answer, *_degenerate(context), *_order_effects(context), *_incomplete(context)]
 
@@ -49,32 +52,27 @@ def _missing_views(context: ReportContext) -> Iterator[str]:
 
 
 def _leaders(context: ReportContext) -> Iterator[str]:
-    scores = scores_of(context.comparison, context.reading)
-    datasets = datasets_in(scores)
-    n_compared = len(means_over(scores, datasets))
-    if n_compared == 0:
-        yield "No method was run on every data set, so their means cannot be compared."
+    reading = context.ranked_reading
+    block = context.standing.ranked(reading)
+    if not block.means:
+        if context.standing.scores(reading):
+            yield "No method was run on every data set, so their means cannot be compared."
         return
-    if len(datasets) == 1:
-        what, what_again = f"ACC on {context.datasets[datasets[0]].text}", "ACC"
+    if len(block.datasets) == 1:
+        what, what_again = f"ACC on {context.extent(block)}", "ACC"
     else:
-        what, what_again = f"mean ACC over {len(datasets)} data sets", "mean"
-    if context.reading != "label_free":
-        start = "With parameters picked by the true labels"
-        yield from _leader(context, context.reading, start, what)
-        if n_compared > 1:
+        what, what_again = f"mean ACC over {context.extent(block)}", "mean"
+    if reading != "label_free":
+        yield from _leader(context, reading, "With parameters picked by the true labels", what)
+        if len(block.means) > 1:
             what = what_again
     yield from _leader(context, "label_free", "Without labels to pick by", what)
-    if n_compared < len(scores):
-        left_out = counted(len(scores) - n_compared, "method")
-        yield f"These means leave out {left_out} with results on only some of the data sets."
 
 
 def _leader(context: ReportContext, reading: str, start: str, what: str) -> Iterator[str]:
-    scores = scores_of(context.comparison, reading)
     ranked = [
         (context.methods[method].text, mean)
-        for method, mean in means_over(scores, datasets_in(scores)).items()
+        for method, mean in context.standing.ranked(reading).means.items()
         if not mean.has_failed
     ]
     if len(ranked) == 1:
@@ -89,9 +87,31 @@ def _leader(context: ReportContext, reading: str, start: str, what: str) -> Iter
         )
 
 
+def _left_out(context: ReportContext) -> Iterator[str]:
+    """Which methods the means leave out, and why."""
+    block = context.standing.ranked(context.ranked_reading)
+    by_reason: dict[str, list[str]] = {}
+    for method, row in context.standing.scores(context.reading, ranked_only=False).items():
+        jobs = [outcome.job for outcome in context.of_method(method).values()]
+        if method in block.means:
+            continue
+        if jobs[0].method.is_reconstruction:
+            reason = "not being the published method"
+        elif any(map(was_tuned_on_its_data, jobs)):
+            reason = "being tuned on some of this data"
+        elif all(dataset in row for dataset in block.datasets):
+            reason = "a shortened grid"
+        else:
+            reason = "lacking some of the data sets"
+        by_reason.setdefault(reason, []).append(context.methods[method].text)
+    if by_reason:
+        listed = [f"{in_words(titles)}, for {reason}" for reason, titles in by_reason.items()]
+        yield f"Means and ranks leave out {'; '.join(listed)}."
+
+
 def _failures(context: ReportContext) -> Iterator[str]:
     failed = []
-    for method, row in scores_of(context.comparison, context.reading).items():
+    for method, row in context.standing.scores(context.reading).items():
         n_failed = n_failures(row.values())
         if n_failed:
             name = context.methods[method].text
@@ -103,40 +123,49 @@ def _failures(context: ReportContext) -> Iterator[str]:
         )
 
 
-def _featured_method(context: ReportContext) -> Iterator[str]:
-    tests = featured_tests(context, context.reading)
+def featured_method(context: ReportContext) -> Iterator[str]:
+    """Its place, its wins and losses, and what the tests over the data sets say."""
+    reading = context.ranked_reading
+    tests = featured_tests(context, reading)
     if not tests:
         return
     method = context.featured[0]
-    name = context.methods[method].text
-    scores = scores_of(context.comparison, context.reading)
-    means = means_over(scores, datasets_in(scores))
-    place = ""
+    name, scores = context.methods[method].text, context.standing.scores(reading)
+    block = context.standing.ranked(reading)
+    means, place, compared_on = block.means, "", list(scores[method])
     if method in means:
+        compared_on = block.datasets
         number = list(means).index(method) + 1
         place = f"is number {number} of {len(means)} ({means[method].mean:.3f}), and "
-    n_best = sum(_is_among_the_best(scores, method, dataset) for dataset in scores[method])
+    n_best = sum(_is_among_the_best(scores, method, dataset) for dataset in compared_on)
+    datasets = counted(len(compared_on), "data set")
+    if any(was_tuned_on_its_data(outcome.job) for outcome in context.of_method(method).values()):
+        datasets += " that it was not tuned on"
     wins = sum(test.wins for test in tests.values())
     ties = sum(test.ties for test in tests.values())
     losses = sum(test.losses for test in tests.values())
+    n_cut = sum(
+        any(context.of_method(rival)[name].job.shortened for name in scores[rival])
+        for rival in tests
+    )
+    with_cut = f", {n_cut} of them with shortened grids," if n_cut else ""
     yield (
-        f"{name} {place}is best or within seed noise of the best on {n_best} of "
-        f"{counted(len(scores[method]), 'data set')}. Against "
-        f"{counted(len(tests), 'other method')} it has {counted(wins, 'win')}, "
+        f"{name} {place}is best or within seed noise of the best on {n_best} of {datasets}. "
+        f"Against {counted(len(tests), 'other method')}{with_cut} it has {counted(wins, 'win')}, "
         f"{counted(ties, 'tie')} and {counted(losses, 'loss', 'losses')}."
     )
-    yield _significance(context, name, tests, len(scores[method]))
+    yield _significance(context, name, tests)
 
 
 def _is_among_the_best(scores: Scores, method: str, dataset: str) -> bool:
-    column = [row[dataset] for row in scores.values() if dataset in row]
-    best = max(column, key=lambda score: score.mean)
-    return is_level_with(scores[method][dataset], best)
+    """As the table marks it, with bold or as a tie."""
+    column = {name: estimated(row[dataset]) for name, row in scores.items() if dataset in row}
+    own = dict(zip(column, emphasised(list(column.values())), strict=True))[method]
+    is_marked = len(column) == 1 or own.style == "best" or own.sign == TIED
+    return is_marked and not scores[method][dataset].has_failed
 
 
-def _significance(
-    context: ReportContext, name: str, tests: dict[str, HeadToHead], n_datasets: int
-) -> str:
+def _significance(context: ReportContext, name: str, tests: dict[str, HeadToHead]) -> str:
     verdicts = []
     for word, sign in (("better", 1), ("worse", -1)):
         rivals = [context.methods[rival].text for rival in tests if tests[rival].verdict == sign]
@@ -146,10 +175,10 @@ def _significance(
     if verdicts:
         return f"Over the data sets, {name} is {in_words(verdicts)} ({test_name})."
     n_needed = datasets_needed(len(tests))
-    if n_datasets < n_needed:
+    if max(test.n_sources for test in tests.values()) < n_needed:
         return (
             "Whether it is better or worse in general is inconclusive: a significant Wilcoxon "
-            f"test takes at least {n_needed} data sets."
+            f"test takes at least {n_needed} data sets that share no samples."
         )
     return f"No difference over the data sets is significant ({test_name})."
 
@@ -217,6 +246,25 @@ def _incomplete(context: ReportContext) -> Iterator[str]:
         )
 
 
+def about_shipped(context: ReportContext) -> str:
+    """Says which results are shipped ones, if any are."""
+    outcomes = list(context.study().values())
+    records = [record for one in outcomes if one.is_shipped for record in one.finished]
+    if not records:
+        return ""
+    hardware = in_words(dict.fromkeys(record.hardware for record in records))
+    versions = dict.fromkeys(item for record in records for item in record.libraries.items())
+    origin = f"computed on {hardware}, with {in_words(' '.join(item) for item in versions)}"
+    own = [name for (name, _), outcome in context.study().items() if not outcome.is_shipped]
+    if not own:
+        return f"These are shipped results, {origin}. Nothing was fitted for this page."
+    titles = in_words(context.methods[name].text for name in dict.fromkeys(own))
+    return (
+        f"Only {titles} ran here. The other methods have shipped results, {origin}, so their "
+        "times are not ranked."
+    )
+
+
 def not_run(context: ReportContext) -> list[str]:
     """The methods and data sets that have no row or column, each named once with the reason."""
     comparison = context.comparison
@@ -229,6 +277,8 @@ def not_run(context: ReportContext) -> list[str]:
             title, reason = comparison.methods[method], why_unavailable
         elif dataset not in context.datasets:
             title, reason = comparison.datasets[dataset], _NOT_RUN_REASONS[status]
+            if status == Status.NO_DATA and context.plan.settings.reference:
+                reason = "we did not have the data"
         elif method not in context.methods:
             title, reason = comparison.methods[method], _NOT_RUN_REASONS[Status.NOT_RUN]
         else:

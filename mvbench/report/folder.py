@@ -25,6 +25,8 @@ class Report:
     bibliography: str = ""
     uncited: Sequence[str] = ()  # what the bibliography has no entry for
     is_unfolded: bool = False
+    origin: str = ""  # where the results come from, if they were not computed here
+    further_findings: Sequence[str] = ()  # these follow the answer
 
 
 def report_files(report: Report) -> Iterator[tuple[str, str | bytes]]:
@@ -68,13 +70,21 @@ def _make_names_distinct(items: Sequence[Item]) -> None:
 
 def _markdown(report: Report) -> Iterator[str]:
     yield f"# {markdown_text(report.title)}\n"
-    yield "".join(f"- {markdown_text(finding)}\n" for finding in report.findings)
+    yield _bullets(report.findings)
+    if report.origin:
+        yield f"{markdown_text(report.origin)}\n"
     yield from map(_item_markdown, report.answer)
+    if report.further_findings:
+        yield f"### Further findings\n\n{_bullets(report.further_findings)}"
     for remark in report.remarks:
         yield f"{markdown_text(remark)}\n"
     for name, items in report.sections.items():
         yield f"## {name}\n"
         yield from map(_item_markdown, items)
+
+
+def _bullets(sentences: Sequence[str]) -> str:
+    return "".join(f"- {markdown_text(sentence)}\n" for sentence in sentences)
 
 
 def _item_markdown(item: Item) -> str:

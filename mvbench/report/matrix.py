@@ -1,11 +1,15 @@
-"""The commonest kind of table, with a row for each method and a column for each data set."""
+"""The commonest kind of table: a row for each method, and a column for a data set or a mean."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from mvbench.plan.jobs import MAIN
 from mvbench.report.context import ReportContext
+from mvbench.report.entries import FILLED, TUNED_ON, mean_entry
 from mvbench.report.table import Entry, Table, emphasised
+from mvbench.results.means import Scores
 from mvbench.results.outcome import Outcome
+from mvbench.results.standing import was_tuned_on_its_data
 
 
 def matrix_table(
@@ -31,3 +35,32 @@ def matrix_table(
     header = [Entry("Method"), *(context.datasets[dataset] for dataset in datasets)]
     rows = list(zip([context.methods[method] for method in methods], *columns, strict=True))
     return Table(name, title, caption, header, rows, marks_best=higher_is_better is not None)
+
+
+def mean_column(
+    context: ReportContext,
+    outcomes: dict[tuple[str, str], Outcome],
+    methods: list[str],
+    datasets: list[str],
+    reading: str,
+) -> list[Entry]:
+    """Each method's mean ACC over the sources of these data sets, with the best emphasised."""
+    scores: Scores = {}
+    for (method, dataset), outcome in outcomes.items():
+        score = outcome.score_or_failure(reading)
+        if score is not None:
+            scores.setdefault(method, {})[dataset] = score
+    block, column = context.standing.block(scores, datasets), []
+    for method in methods:
+        entry = mean_entry(
+            block.means.get(method), block.by_dataset.get(method, {}).values(), ".3f"
+        )
+        if entry.value is not None:
+            own = [outcomes[method, dataset] for dataset in datasets]
+            entry = replace(entry, is_ranked=all(map(context.standing.is_ranked, own)))
+            if any(was_tuned_on_its_data(outcome.job) for outcome in own):
+                entry = entry.noting(TUNED_ON)
+            if any(record.filled for outcome in own for record in outcome.finished):
+                entry = entry.noting(f"{FILLED}.")
+        column.append(entry)
+    return emphasised(column)

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,8 +10,10 @@ from matplotlib.axes import Axes
 
 from mvbench.data.masks import MASKS
 from mvbench.plan.jobs import GIVEN, NOISE, ROBUSTNESS
+from mvbench.plan.reference import MISSING_VIEWS
 from mvbench.report.context import ReportContext
 from mvbench.report.entries import score_entry
+from mvbench.report.matrix import matrix_table, mean_column
 from mvbench.report.plots.canvas import (
     Plot,
     legend_below,
@@ -22,10 +23,9 @@ from mvbench.report.plots.canvas import (
     starred,
 )
 from mvbench.report.score_tables import table_stem
-from mvbench.report.table import Entry, Row, Table, emphasised, gap
-from mvbench.report.wording import READING_MEANINGS
+from mvbench.report.table import Row, Table, emphasised, gap, with_shared_notes
 from mvbench.results.outcome import Outcome
-from mvbench.text import file_stem
+from mvbench.text import file_stem, in_words, listing
 
 # By method and data set, the outcome at each rate or level.
 Curves = dict[tuple[str, str], dict[float, Outcome]]
@@ -45,6 +45,45 @@ def rate_items(context: ReportContext, metrics: list[str]) -> Iterator[Table | P
         about = _about_masks(curves)
         yield _table(context, curves, metric, name, title, about, with_mean=True)
         yield _plot(context, curves, metric, name, title, about, "Missing rate")
+
+
+def study_tables(context: ReportContext) -> list[Table]:
+    """For an experiment with a study of missing views: the means by rate, and by data set."""
+    outcomes, reading = context.study(MISSING_VIEWS), context.reading
+    curves = {key: outcome.by_level() for key, outcome in outcomes.items()}
+    if not curves:
+        return []
+    rates = sorted({rate for curve in curves.values() for rate in curve})
+    datasets, methods = context.datasets_in(MISSING_VIEWS), context.methods_in(MISSING_VIEWS)
+    columns = [mean_column(context, outcomes, methods, datasets, reading)]
+    for rate in rates:
+        at_rate = {key: curve[rate] for key, curve in curves.items() if rate in curve}
+        columns.append(mean_column(context, at_rate, methods, datasets, reading))
+    headings = [context.methods[method] for method in methods]
+    rows = [
+        with_shared_notes(*pair) for pair in zip(headings, zip(*columns, strict=True), strict=True)
+    ]
+    rows.sort(key=lambda row: -(row[1].value or 0))
+    about = f"{_about_masks(curves)} {context.meaning(reading)}"
+    by_rate = Table(
+        "missing_views",
+        f"ACC with missing views, {context.reading_title}",
+        f"The mean over {in_words(context.dataset_titles(datasets))} ± its deviation over the "
+        f"seeds. {about}",
+        ["Method", "Mean", *(f"r = {rate:g}" for rate in rates)],
+        rows,
+        marks_best=True,
+    )
+    by_dataset = matrix_table(
+        context,
+        "missing_views_by_dataset",
+        f"ACC with missing views by data set, {context.reading_title}",
+        f"Each seed's score is the mean over the rates {listing(rates)}. {about}",
+        partial(score_entry, reading=reading),
+        higher_is_better=True,
+        study=MISSING_VIEWS,
+    )
+    return [by_rate, by_dataset]
 
 
 def robustness_items(context: ReportContext) -> Iterator[Table | Plot]:
@@ -130,20 +169,13 @@ def _table(
         if higher_is_better is not None:
             columns = [emphasised(column, lowest=not higher_is_better) for column in columns]
         for method, *entries in zip(methods, *columns, strict=True):
-            rows.append([heading, *_with_shared_notes(context.methods[method], entries)])
+            rows.append([heading, *with_shared_notes(context.methods[method], entries)])
     header = ["Data set", "Method", *(f"{level:g}" for level in levels)]
     if with_mean:
         header = ["Data set", "Method", "Mean", *(f"r = {level:g}" for level in levels)]
-    caption = f"{about} {context.seeds_text(of_means=False)} {READING_MEANINGS[context.reading]}"
+    caption = f"{about} {context.seeds_text(of_means=False)} {context.meaning(context.reading)}"
     marks_best = higher_is_better is not None
     return Table(name, title, caption, header, rows, grouped=True, marks_best=marks_best)
-
-
-def _with_shared_notes(method: Entry, entries: list[Entry]) -> list[Entry]:
-    """A note that holds for the whole row goes on the method's name."""
-    shared = [note for note in entries[0].notes if all(note in entry.notes for entry in entries)]
-    rest = [replace(e, notes=tuple(n for n in e.notes if n not in shared)) for e in entries]
-    return [method.noting(*shared), *rest]
 
 
 def _plot(

@@ -5,11 +5,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mvbench.metrics import METRICS
-from mvbench.report import audits, missing_views, run_tables, score_tables, significance_tables
+from mvbench.report import (
+    audits,
+    missing_views,
+    print_tables,
+    run_tables,
+    score_tables,
+    significance_tables,
+)
 from mvbench.report.context import ReportContext
-from mvbench.report.findings import findings, not_run
+from mvbench.report.differences import differences
+from mvbench.report.findings import about_shipped, findings, not_run
 from mvbench.report.folder import Item, Report, report_files
-from mvbench.report.leaderboard import group_findings, group_tables
 from mvbench.report.plots import comparison, times
 from mvbench.report.plots.canvas import Plot, plot_style
 from mvbench.report.plots.method import method_plots
@@ -24,9 +31,14 @@ _METRICS_ON_THE_PAGE = ("nmi", "purity", "fscore")
 
 @dataclass
 class Additions:
-    """What a report has beyond that of any comparison. Its findings and sections come first."""
+    """What a report has beyond that of any comparison. Its sections come first.
+
+    If it has `findings`, these and its `answer` open the page, and the usual ones follow them.
+    """
 
     findings: list[str] = field(default_factory=list)
+    answer: list[Item] = field(default_factory=list)
+    further_findings: list[str] = field(default_factory=list)
     sections: dict[str, Iterable[Item]] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
@@ -53,12 +65,11 @@ def _report(context: ReportContext, additions: Additions) -> Report:
     }
 
     by_dataset: list[Item] = [scores.pop(("acc", context.reading)), *comparison.overview(context)]
-    by_group = group_tables(context)
     clusters = score_tables.cluster_table(context)
     by_rate = list(missing_views.rate_items(context, ["acc", *_other_metrics_shown(context)]))
     answer: list[Item]
-    if by_group:
-        answer = [by_group[0]]
+    if additions.answer:
+        answer = additions.answer
     elif by_rate:
         answer = [by_dataset[0], *by_rate[:2]]
     elif context.has_labels:
@@ -72,10 +83,11 @@ def _report(context: ReportContext, additions: Additions) -> Report:
         other_scores.append(score_tables.metric_summary(context))
 
     sections: dict[str, Iterable[Item]] = {
-        "With labels to pick by": by_group[1:],
-        "By data set": by_dataset if by_group else [],
-        "Other metrics by missing rate": by_rate if by_group else by_rate[2:],
         **additions.sections,
+        "By data set": by_dataset if additions.answer else [],
+        "Other metrics by missing rate": by_rate if additions.answer else by_rate[2:],
+        "Missing views": missing_views.study_tables(context),
+        "The main table for a paper": [print_tables.main(context)],
         "Are the differences real?": [
             *significance_tables.wilcoxon_tables(context),
             *significance_tables.mean_ranks(context),
@@ -83,7 +95,7 @@ def _report(context: ReportContext, additions: Additions) -> Report:
         ],
         "Other readings and metrics": other_scores,
         "Data without labels": [clusters] if context.has_labels else [],
-        "Ablation": [score_tables.ablation_table(context)],
+        "Ablation": print_tables.ablations(context),
         "Convergence, sensitivity and embeddings": method_plots(context),
         "Missing and noisy views": missing_views.robustness_items(context),
         "Time and memory": [
@@ -105,12 +117,21 @@ def _report(context: ReportContext, additions: Additions) -> Report:
             run_tables.unfinished(context),
         ],
     }
+    opening, further = findings(context), additions.further_findings
+    if additions.findings:
+        opening, further = additions.findings, further + opening
+    against_shipped = differences(context)
+    if against_shipped:
+        further = [against_shipped[0], *further]
+        sections["Against the shipped results"] = [against_shipped[1]]
     filled_sections = {name: _without_empty(items) for name, items in sections.items()}
     files_only = [*scores.values(), *label_audits.values()]
     bibliography, uncited = references(context)
     return Report(
         title=_title(context),
-        findings=[*additions.findings, *group_findings(context), *findings(context)],
+        findings=opening,
+        origin=about_shipped(context),
+        further_findings=[finding for finding in further if finding not in opening],
         answer=_without_empty(answer),
         remarks=[*not_run(context), *additions.remarks],
         sections={name: items for name, items in filled_sections.items() if items},

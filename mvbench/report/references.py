@@ -1,12 +1,24 @@
 """The BibTeX entries for the methods and data sets of a report."""
 
 import re
+from functools import cache
 
 from mvbench.configs import CONF_DIR
 from mvbench.report.context import ReportContext
 
 # In conf/references.bib, two comment lines say what each entry is for and where it was confirmed.
 _ENTRY = re.compile(r"^% for: (.*)\n% source: .*\n(@(?:.+\n)+)", re.MULTILINE)
+
+
+@cache
+def _entries() -> list[tuple[str, str]]:
+    return _ENTRY.findall((CONF_DIR / "references.bib").read_text("utf-8"))
+
+
+def citation(name: str | None) -> str:
+    """The keys of the entries for a built-in config, as \\cite takes them."""
+    own = [entry for names, entry in _entries() if name in names.split()]
+    return ",".join(entry.partition("{")[2].partition(",")[0] for entry in own)
 
 
 def references(context: ReportContext) -> tuple[str, list[str]]:
@@ -23,7 +35,7 @@ def references(context: ReportContext) -> tuple[str, list[str]]:
 
     wanted = {name for _, name in used}
     entries, cited = [], set()
-    for names, entry in _ENTRY.findall((CONF_DIR / "references.bib").read_text("utf-8")):
+    for names, entry in _entries():
         if wanted.intersection(names.split()):
             entries.append(entry)
             cited.update(names.split())

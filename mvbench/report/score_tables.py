@@ -1,10 +1,8 @@
-"""The tables of scores: every metric in every reading, and the ablation."""
+"""The tables of scores: every metric in every reading."""
 
 from dataclasses import replace
 from functools import partial
-from itertools import product
 
-from mvbench.plan.planner import ABLATION
 from mvbench.report.context import ReportContext
 from mvbench.report.entries import (
     clusters_entry,
@@ -16,16 +14,13 @@ from mvbench.report.entries import (
     status_entry,
 )
 from mvbench.report.matrix import matrix_table
-from mvbench.report.table import Entry, Row, Table, emphasised, estimated, gap
-from mvbench.report.wording import READING_MEANINGS, READING_TITLES
-from mvbench.results.means import datasets_in, means_over, n_failures, scores_of
+from mvbench.report.table import Entry, Table, estimated, gap
+from mvbench.report.wording import READING_TITLES
+from mvbench.results.means import datasets_in, n_failures
 from mvbench.results.outcome import Outcome
 from mvbench.results.seeds import Estimate
 from mvbench.results.status import Status
-from mvbench.text import assignments, file_stem
-
-# By the variant's title and the data set.
-Variants = dict[str, dict[str, Outcome]]
+from mvbench.text import file_stem
 
 
 def main_table(context: ReportContext) -> Table:
@@ -38,8 +33,8 @@ def score_table(context: ReportContext, metric: str, reading: str) -> Table:
     title, _, higher_is_better = context.metrics[metric]
     tried = "settings" if reading == "best_mean" else "runs"
     caption = (
-        f"{context.seeds_text()} {READING_MEANINGS[reading]} Tries counts the {tried} that each "
-        "seed's pick is made from."
+        f"{context.seeds_text()} {context.meaning(reading)} Tries counts the {tried} that a "
+        "pick is made from."
     )
     if higher_is_better is False:
         caption += " Lower is better."
@@ -88,22 +83,23 @@ def _tries_entry(context: ReportContext, method: str, reading: str) -> Entry:
 
 def metric_summary(context: ReportContext) -> Table:
     """Every metric's mean over the data sets."""
-    datasets = datasets_in(scores_of(context.comparison, context.reading))
+    datasets = datasets_in(context.standing.scores(context.reading, ranked_only=False))
     columns = [_mean_column(context, metric, datasets) for metric in context.metrics]
-    rows = list(zip(context.methods.values(), *columns, strict=True))
+    headings = [context.methods[method] for method in context.methods_in()]
+    rows = list(zip(headings, *columns, strict=True))
     caption = (
-        f"The mean over the data sets and seeds. {READING_MEANINGS[context.reading]} Entropy is in "
-        "bits, and lower is better."
+        f"The mean over the sources of data and the seeds. {context.meaning(context.reading)} "
+        "Entropy is in bits, and lower is better."
     )
     header = ["Method", *(metric.title for metric in context.metrics.values())]
     return Table("metrics", f"Every metric, {context.reading_title}", caption, header, rows)
 
 
 def _mean_column(context: ReportContext, metric: str, datasets: list[str]) -> list[Entry]:
-    scores = scores_of(context.comparison, context.reading, metric)
-    means = means_over(scores, datasets)
+    scores = context.standing.scores(context.reading, metric, ranked_only=False)
+    means = context.standing.block(scores, datasets).means
     column = []
-    for method in context.methods:
+    for method in context.methods_in():
         own = scores.get(method, {})
         lacking = [context.get(method, dataset) for dataset in datasets if dataset not in own]
         if lacking and lacking[0] and lacking[0].status != Status.NOT_RUN:
@@ -130,7 +126,7 @@ def cluster_table(context: ReportContext) -> Table:
                 rows.append([*headings, *_cluster_entries(outcome)])
     header = ["Data set", "Method", "Clusters found", "Share in the largest", "Sum of squares"]
     caption = (
-        f"{context.seeds_text()} {READING_MEANINGS['label_free']} The sum of squares is taken "
+        f"{context.seeds_text()} {context.meaning('label_free')} The sum of squares is taken "
         "within the clusters, with every view given the same weight; lower is tighter."
     )
     return Table("clusters", "Clusters on data without labels", caption, header, rows)
@@ -140,67 +136,11 @@ def _cluster_entries(outcome: Outcome) -> list[Entry]:
     if outcome.status != Status.OK:
         return [status_entry(outcome)] * 3
     records = [pick.record for pick in outcome.picks("label_free")]
-    shares = [sizes.max() / max(sizes.sum(), 1) for sizes in map(outcome.cluster_sizes, records)]
+    sizes_of_each = map(outcome.scorer.cluster_sizes, records)
+    shares = [sizes.max() / max(sizes.sum(), 1) for sizes in sizes_of_each]
     notes = [*notes_of(outcome), *notes_of_picks(outcome, "label_free")]
     return [
         clusters_entry(outcome, "label_free").noting(*notes),
         estimated(Estimate(tuple(shares)), ".2f"),
         estimated(Estimate(tuple(record.wcss for record in records)), ".1f"),
     ]
-
-
-def ablation_table(context: ReportContext) -> Table:
-    """A row for each variant that the ablation study defines, whatever its parameters are."""
-    datasets = context.datasets_in(ABLATION, labelled_only=True)
-    variants = {method: _variants(context, method, datasets) for method in context.methods}
-    rows: list[Row] = []
-    for reading in dict.fromkeys((context.reading, "label_free")):
-        for method, own in variants.items():
-            columns = [_variant_column(own, dataset, reading) for dataset in datasets]
-            for title, *entries in zip(own, *columns, strict=True):
-                rows.append([READING_TITLES[reading], context.methods[method], title, *entries])
-    header: Row = ["Reading", "Method", "Variant"]
-    header += [context.datasets[dataset] for dataset in datasets]
-    caption = f"Each variant searches the rest of the method's grid. {context.seeds_text(ABLATION)}"
-    return Table("ablation", "Ablation, ACC", caption, header, rows, marks_best=True)
-
-
-def _variant_column(variants: Variants, dataset: str, reading: str) -> list[Entry]:
-    column = []
-    for outcomes in variants.values():
-        if dataset in outcomes:
-            column.append(score_entry(outcomes[dataset], reading))
-        else:
-            column.append(gap("not run"))
-    return emphasised(column)
-
-
-def _variants(context: ReportContext, method: str, datasets: list[str]) -> Variants:
-    variants: Variants = {}
-    for dataset in datasets:
-        outcomes = context.comparison.outcomes.get((ABLATION, method, dataset), [])
-        if not any(outcome.records for outcome in outcomes):
-            continue
-        parts = [part for outcome in outcomes for part in _split(context, outcome)]
-        # The method itself is the reference, unless it is one of the variants.
-        main = context.get(method, dataset)
-        if main and main.records and all(_keys(part) != _keys(main) for _, part in parts):
-            parts.insert(0, ("as in the main table", main))
-        for title, part in parts:
-            variants.setdefault(title, {}).setdefault(dataset, part)
-    return variants
-
-
-def _split(context: ReportContext, outcome: Outcome) -> list[tuple[str, Outcome]]:
-    """The title and the part of the grid for each combination of the values that a study sets."""
-    grid, varied = outcome.job.method.grid, outcome.job.varied
-    parts = []
-    for values in product(*(grid[name] for name in varied)):
-        chosen = dict(zip(varied, values, strict=True))
-        title = assignments(chosen) or "as configured"
-        parts.append((context.preferences.variant_titles.get(title, title), outcome.where(chosen)))
-    return parts
-
-
-def _keys(outcome: Outcome) -> set[str]:
-    return {cell.key for cell in outcome.cells}

@@ -5,11 +5,12 @@ from mvbench.report.context import ReportContext
 from mvbench.report.entries import score_entry
 from mvbench.report.table import Entry, Row, Table, gap, number
 from mvbench.report.wording import READING_TITLES, STATUS_TEXTS
-from mvbench.results.means import scores_of
 from mvbench.results.significance import HeadToHead, datasets_needed, head_to_head, rank
+from mvbench.results.standing import was_tuned_on_its_data
 from mvbench.text import listing
 
 FAILURES_ARE_LAST = "A method that failed or exceeded a limit shares last place there."
+SOURCES_COUNT_ONCE = "Data sets that share samples count as one, with their mean."
 _VERDICTS = {
     1: Entry("better", style="good"),
     0: Entry("inconclusive", style="unsure"),
@@ -19,15 +20,30 @@ _VERDICTS = {
 
 def featured_tests(context: ReportContext, reading: str) -> dict[str, HeadToHead]:
     """The featured method against each other one."""
-    scores = scores_of(context.comparison, reading)
-    if not context.featured or context.featured[0] not in scores:
+    if not context.featured:
         return {}
-    return head_to_head(scores, context.featured[0])
+    method = context.featured[0]
+    return head_to_head(method, context.standing.pairs(method, reading))
+
+
+def who_takes_part(context: ReportContext) -> str:
+    """The rules of ranks and tests that matter for these results, each after a space."""
+    jobs = [outcome.job for outcome in context.study().values()]
+    text = ""
+    if context.standing.needs_whole_grids:
+        text += " Only results from a whole grid with all its repeats are ranked or tested."
+    elif any(job.shortened for job in jobs):
+        text += " Some methods searched only part of their usual grid."
+    if any(job.method.is_reconstruction for job in jobs):
+        text += " Reconstructions are not ranked or tested."
+    for title in dict.fromkeys(job.method.title for job in jobs if was_tuned_on_its_data(job)):
+        text += f" {title} is ranked and tested only on data that it was not tuned on."
+    return text
 
 
 def wilcoxon_tables(context: ReportContext) -> list[Table]:
     tables = []
-    for reading in dict.fromkeys((context.reading, "label_free")):
+    for reading in dict.fromkeys((context.ranked_reading, "label_free")):
         tests = featured_tests(context, reading)
         if tests:
             tables.append(_wilcoxon_table(context, reading, tests))
@@ -55,7 +71,8 @@ def _wilcoxon_table(context: ReportContext, reading: str, tests: dict[str, HeadT
         "method that failed or exceeded a limit loses there, with an ACC of 0. p is that of "
         "Wilcoxon's exact two-sided signed-rank test over the data sets, and is corrected by "
         f"Holm's method. The verdict says whether {name} is better or worse at the 5% level. Even "
-        f"winning everywhere takes {datasets_needed(len(tests))} data sets to be significant."
+        f"winning everywhere takes {datasets_needed(len(tests))} data sets to be significant. "
+        f"{SOURCES_COUNT_ONCE}{who_takes_part(context)}"
     )
     title = f"{name} against each other method, {READING_TITLES[reading]}"
     return Table(f"wilcoxon_{reading}", title, caption, header, rows)
@@ -72,15 +89,20 @@ class RankColumn:
         among: list[str] | None = None,
     ) -> None:
         self._context, self._reading, self._study = context, reading, study
-        self.ranking = rank(scores_of(context.comparison, reading, study=study), among)
+        standing = context.standing
+        if among:
+            self.ranking = rank(standing.block(standing.scores(reading, study=study), among))
+        else:
+            self.ranking = rank(standing.ranked(reading, study))
 
     def entry(self, method: str) -> Entry:
         """The method's mean rank, with the notes of the scores behind it."""
-        if method not in self.ranking.mean_ranks:
-            return gap("not run on all")
         outcomes = self._context.of_method(method, self._study)
+        if method not in self.ranking.mean_ranks:
+            is_ranked = all(map(self._context.standing.is_ranked, outcomes.values()))
+            return gap("not run on all" if is_ranked else "not ranked")
         notes = []
-        for dataset in self.ranking.datasets:
+        for dataset in self.ranking.block.datasets:
             outcome = outcomes[dataset]
             if outcome.status.is_failure:
                 notes.append(f"Last on some data: {STATUS_TEXTS[outcome.status]}.")
@@ -104,23 +126,26 @@ def rank_tables(
 ) -> list[Table]:
     """One table, or none if there is too little to rank. `columns` are by their headings."""
     first = next(iter(columns.values())).ranking
-    if len(first.datasets) < 2 or len(first.mean_ranks) < 2:
+    if first.block.n_sources < 2 or len(first.mean_ranks) < 2:
         return []
     rows: list[Row] = []
-    for method, heading in context.methods.items():
+    for method in context.methods_in():
+        heading = context.methods[method]
         rows.append([heading, *(column.entry(method) for column in columns.values())])
     rows.append(["Friedman p", *(column.friedman_entry() for column in columns.values())])
     differences = [column.critical_difference_entry() for column in columns.values()]
     rows.append(["Critical difference", *differences])
     caption = (
         f"{about} Rank 1 is best. The ranks are averaged over "
-        f"{listing(context.dataset_titles(first.datasets))}. {FAILURES_ARE_LAST} Ranks that "
+        f"{listing(context.dataset_titles(first.block.datasets))}. {SOURCES_COUNT_ONCE}"
+        f"{who_takes_part(context)} {FAILURES_ARE_LAST} Ranks that "
         "differ by less than Nemenyi's critical difference cannot be told apart at the 5% level."
     )
     return [Table(name, title, caption, ["Method", *columns], rows)]
 
 
 def mean_ranks(context: ReportContext) -> list[Table]:
-    columns = {title: RankColumn(context, reading) for reading, title in READING_TITLES.items()}
+    readings = context.ranked_readings
+    columns = {READING_TITLES[reading]: RankColumn(context, reading) for reading in readings}
     about = "On each data set, the methods are ranked by their mean ACC over the seeds."
     return rank_tables(context, "ranks", "Mean ranks", about, columns)

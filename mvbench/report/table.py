@@ -3,20 +3,26 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count, product
+from itertools import count, groupby, product
 from string import ascii_lowercase
 
 from mvbench.results.seeds import Estimate, exactly, is_level_with
+
+# These follow a number. The arrows compare it with the featured method's.
+TIED, BELOW, ABOVE = "≈", "↓", "↑"
 
 
 @dataclass(frozen=True)
 class Entry:
     text: str
     notes: tuple[str, ...] = ()  # shown as marks, and spelt out below the table
-    style: str = ""  # best, gap, good, bad, unsure or code
+    style: str = ""  # best, second, unranked, gap, good, bad, unsure or code
     value: float | None = None
     deviation: str = ""
     estimate: Estimate | None = None  # the values by seed behind it
+    is_ranked: bool = True  # whether it competes for the best place
+    sign: str = ""
+    citation: str = ""  # its key in references.bib
     # The page shows these two, and a table's own files leave them out.
     detail: str = ""  # a second line
     shade: str = ""  # the colour behind it
@@ -41,6 +47,7 @@ class Table:
         header: Sequence[Entry | str],
         rows: Sequence[Sequence[Entry | str]],
         *,
+        above: Sequence[Entry] = (),
         marks_best: bool = False,
         has_latex: bool = True,
         grouped: bool = False,
@@ -50,24 +57,47 @@ class Table:
         self.title = title
         self.caption = caption
         self.header = _as_entries(header)
+        self.above = list(above)  # if given, a heading over each of the header's entries
         self.rows = [_as_entries(row) for row in rows]
         self.marks_best = marks_best  # whether the caption says how the best entries are marked
         self.has_latex = has_latex  # a table of loader notes or errors has none
         self.grouped = grouped  # whether rows that begin alike are printed as a group
         self.about_details = about_details  # ends the caption where the details are shown
 
-    def full_caption(self, mark: str = "Bold") -> str:
-        """`mark` names the way in which a format shows the best entries."""
+    def full_caption(self, mark: str = "Bold", second_mark: str = "Underlining") -> str:
+        """The marks name the ways in which a format shows the best and the second best entries."""
+        sentences = [self.caption]
         if self.marks_best:
-            return (
-                f"{self.caption} {mark} marks the best, and all that are within seed noise of it."
-            )
-        return self.caption
+            sentences.append(f"{mark} marks the best.")
+        entries = [entry for row in self.rows for entry in row]
+        if any(entry.style == "second" for entry in entries):
+            sentences.append(f"{second_mark} marks the second best.")
+        if any(entry.sign == TIED for entry in entries):
+            sentences.append(f"{TIED} marks the next best while they are within seed noise of it.")
+        if any(entry.style == "unranked" for entry in entries):
+            sentences.append("A result in brackets takes no place.")
+        return " ".join(sentences)
+
+    @cached_property
+    def headings(self) -> list[Entry]:
+        """The header as one row, for the formats that cannot join columns."""
+        if not self.above:
+            return self.header
+        return [
+            Entry(f"{upper.text} {lower.text}".strip(), upper.notes + lower.notes)
+            for upper, lower in zip(self.above, self.header, strict=True)
+        ]
+
+    @cached_property
+    def spans(self) -> list[range]:
+        """The columns under each heading of `above`."""
+        columns = groupby(range(len(self.above)), lambda j: self.above[j])
+        return [range(own[0], own[-1] + 1) for own in (list(group) for _, group in columns)]
 
     @cached_property
     def marks(self) -> dict[str, str]:
         """Each note's letter."""
-        entries = [entry for row in (self.header, *self.rows) for entry in row]
+        entries = [entry for row in (self.above, self.header, *self.rows) for entry in row]
         notes = dict.fromkeys(note for entry in entries for note in entry.notes)
         return dict(zip(notes, _letters(), strict=False))
 
@@ -123,18 +153,46 @@ def estimated(estimate: Estimate, form: str = ".4f", notes: Sequence[str] = ()) 
     return replace(number(estimate.mean, form, notes), deviation=deviation, estimate=estimate)
 
 
-def emphasised(entries: Sequence[Entry], lowest: bool = False) -> list[Entry]:
-    """Styles the best value, and every other that is within seed noise of it."""
-    estimates = {}
-    for i, entry in enumerate(entries):
-        if entry.value is not None:
-            estimates[i] = entry.estimate or exactly(entry.value)
+def emphasised(
+    entries: Sequence[Entry], lowest: bool = False, *, with_second: bool = False
+) -> list[Entry]:
+    """Styles the best value, and then either the second best or those that tie with the best.
+
+    The ties end at the first value beyond seed noise, so that none is marked above a better one.
+    """
     styled = list(entries)
-    if len(estimates) < 2:
+    places_of: dict[float, list[int]] = {}
+    for i, entry in enumerate(entries):
+        if entry.value is not None and entry.is_ranked:
+            places_of.setdefault(entry.value, []).append(i)
+        elif entry.value is not None:
+            styled[i] = replace(entry, style="unranked")
+    if sum(map(len, places_of.values())) < 2:
         return styled
-    choose = min if lowest else max
-    best = choose(estimates, key=lambda i: estimates[i].mean)
-    for i, estimate in estimates.items():
-        if entries[i].value == entries[best].value or is_level_with(estimate, estimates[best]):
-            styled[i] = replace(entries[i], style="best")
+    best, *others = (places_of[value] for value in sorted(places_of, reverse=not lowest))
+    for i in best:
+        styled[i] = replace(entries[i], style="best")
+    if with_second:
+        for i in others[0] if others else []:
+            styled[i] = replace(entries[i], style="second")
+        return styled
+    for equals in others:
+        if not all(
+            is_level_with(_estimate(entries[i]), _estimate(entries[best[0]])) for i in equals
+        ):
+            break
+        for i in equals:
+            styled[i] = replace(entries[i], sign=TIED)
     return styled
+
+
+def _estimate(entry: Entry) -> Estimate:
+    return entry.estimate or exactly(entry.value or 0)
+
+
+def with_shared_notes(heading: Entry, entries: Sequence[Entry]) -> list[Entry]:
+    """A row, in which a note that holds for every number goes on the heading."""
+    numbers = [entry for entry in entries if entry.value is not None] or entries
+    shared = [note for note in numbers[0].notes if all(note in entry.notes for entry in numbers)]
+    rest = [replace(e, notes=tuple(n for n in e.notes if n not in shared)) for e in entries]
+    return [heading.noting(*shared), *rest]

@@ -12,6 +12,7 @@ READING_MEANINGS = {
     "best_mean": "For each seed, the true labels pick the setting with the highest mean ACC.",
     "label_free": "For each seed, the run with the tightest clusters is picked, without labels.",
 }
+ONE_SETTING = "The true labels pick the one setting with the highest mean ACC over the seeds."
 STATUS_TEXTS = {
     Status.OK: "finished",
     Status.FAILED: "failed",
@@ -35,6 +36,13 @@ _MOST_CAUSES = 10
 
 def order_text(shuffle: bool) -> str:
     return "shuffled" if shuffle else "in file order"
+
+
+def extent(n_datasets: int, n_sources: int) -> str:
+    """How much data a mean or a test rests on."""
+    if n_sources == n_datasets:
+        return counted(n_datasets, "data set")
+    return f"{n_datasets} data sets from {counted(n_sources, 'independent source')}"
 
 
 def level_text(outcome: Outcome, level: float) -> str:

@@ -91,7 +91,7 @@ def _add(groups: list[list[Outcome]], outcome: Outcome) -> None:
 def differ_only_in_seeds(first: Job, second: Job) -> bool:
     shared = {
         name: getattr(second, name)
-        for name in ("seeds", "seed_limits", "study", "varied", "dataset")
+        for name in ("seeds", "seed_limits", "study", "varied", "dataset", "is_fair")
     }
     return replace(first, **shared) == second
 

@@ -11,12 +11,12 @@ import numpy as np
 
 from mvbench.plan.facts import DataFacts
 from mvbench.plan.jobs import Cell, Job
-from mvbench.results.readings import READINGS, Pick, pick
+from mvbench.results.readings import READINGS, Pick, best_for_all_seeds, pick
 from mvbench.results.scores import Scorer
 from mvbench.results.seeds import FAILURE, Estimate
 from mvbench.results.staleness import Staleness
 from mvbench.results.status import Defect, Status
-from mvbench.store.records import Record
+from mvbench.store.records import Arrays, Record
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -44,9 +44,15 @@ class Outcome:
     records: list[Record]  # finished or failed, in the cells' order
     status_if_empty: Status = Status.NOT_RUN
     left_out: list[Record] = field(default_factory=list)  # by `without_flagged`
+    shipped_samples: Arrays | None = None  # of shipped results, in place of the store's
     _answers: dict[Hashable, Any] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
+
+    @classmethod
+    def empty(cls, scorer: Scorer, job: Job, why: Status, data_key: str | None = None) -> "Outcome":
+        status = Status.UNAVAILABLE if job.method.unavailable else why
+        return cls(scorer, job, data_key or job.dataset_key, None, [], [], status)
 
     @classmethod
     def read(
@@ -55,14 +61,11 @@ class Outcome:
         """Only the records that are current."""
         store, data_key = scorer.store, data_key or job.dataset_key
         data = staleness.data_records.get(data_key)
-        empty = cls(scorer, job, data_key, None, [], [])
-        if job.method.unavailable:
-            return replace(empty, status_if_empty=Status.UNAVAILABLE)
-        if data is None:
+        if data is None or job.method.unavailable:
             failed = store.read_data_failure(data_key)
-            return replace(empty, status_if_empty=Status.NO_DATA if failed else Status.NOT_RUN)
+            return cls.empty(scorer, job, Status.NO_DATA if failed else Status.NOT_RUN, data_key)
         if staleness.is_replaced(data_key):
-            return replace(empty, status_if_empty=Status.STALE)
+            return cls.empty(scorer, job, Status.STALE, data_key)
         cells = job.cells(data.facts)
         is_current = bool if job.method.frozen else staleness.modules_are_unchanged
         found = (store.read(cell.key, wanted=is_current) for cell in cells)
@@ -75,7 +78,8 @@ class Outcome:
         parts = self, *others
         cells = {cell.key: cell for part in parts for cell in part.cells}
         records = {record.cell.key: record for part in parts for record in part.records}
-        job = replace(self.job, seeds=tuple(sorted({s for part in parts for s in part.job.seeds})))
+        seeds = tuple(sorted({seed for part in parts for seed in part.job.seeds}))
+        job = replace(self.job, seeds=seeds, is_fair=any(part.job.is_fair for part in parts))
         ordered = sorted(cells.values(), key=lambda cell: cell.draw)
         kept = [records[cell.key] for cell in ordered if cell.key in records]
         return replace(self, job=job, cells=ordered, records=kept)
@@ -146,6 +150,10 @@ class Outcome:
         return Status.UNFINISHED if self.records else Status.NOT_RUN
 
     @property
+    def is_shipped(self) -> bool:
+        return self.shipped_samples is not None
+
+    @property
     def has_labels(self) -> bool:
         return bool(self.facts and self.facts.n_classes)
 
@@ -204,7 +212,14 @@ class Outcome:
     def picks(self, reading: str) -> list[Pick]:
         """One for each rate and seed. Without labels, every reading is the label-free one."""
         reading = reading if self.has_labels else "label_free"
-        return [pick(records, reading) for records in self.by_draw.values()]
+        candidates = dict(self.by_draw)
+        if reading == "best_mean" and self.job.is_fair:
+            # If no setting has finished with every seed, each seed is left with its own.
+            for level in {level for level, _ in candidates}:
+                at_level = [record for record in self.finished if record.cell.level == level]
+                for record in best_for_all_seeds(at_level, len(self.seeds)):
+                    candidates[record.cell.draw] = [record]
+        return [pick(records, reading) for records in candidates.values()]
 
     def shown(self, reading: str) -> Record:
         """The cell that plots show, which is the first seed's pick."""
@@ -218,6 +233,8 @@ class Outcome:
 
     def sample_arrays(self) -> dict[str, np.ndarray]:
         """The true labels, class names and ids that the data had when it was run."""
+        if self.shipped_samples is not None:
+            return self.shipped_samples
         return self.scorer.store.data_arrays(self.data_key, self.facts) if self.facts else {}
 
     @_remembered
@@ -226,12 +243,12 @@ class Outcome:
         if not self.is_scored:
             return None
         picks = self.picks(reading)
-        scores = [self.scorer.scores(chosen.record, metric) for chosen in picks]
-        by_seed = self._mean_by_seed(list(map(Pick.of, picks, scores)))
+        by_seed = self._mean_by_seed([self.scorer.score(chosen, metric) for chosen in picks])
         if any(map(math.isnan, by_seed)):
             return None
-        is_mean = picks[0].repeat is None and len(scores[0]) > 1
-        return Estimate(by_seed, float(np.std(scores[0], ddof=1)) if is_mean else None)
+        record, repeat = picks[0]
+        is_mean = repeat is None and record.n_repeats > 1
+        return Estimate(by_seed, self.scorer.deviation(record, metric) if is_mean else None)
 
     def score_or_failure(self, reading: str, metric: str = "acc") -> Estimate | None:
         """For comparisons, in which a failure is a loss. None if the method was not tried."""
@@ -258,7 +275,12 @@ class Outcome:
         return self.measure(reading, lambda r: np.mean(r.fit_seconds) + np.mean(r.kmeans_seconds))
 
     def hardware(self, reading: str) -> str | None:
-        return self.shown(reading).hardware if self.seconds(reading) else None
+        """Times are ranked together only where this is the same."""
+        if not self.seconds(reading):
+            return None
+        hardware = self.shown(reading).hardware
+        # Two machines can have one name, and a user's is never the one that we used.
+        return f"the reference machine ({hardware})" if self.is_shipped else hardware
 
     @_remembered
     def clusters_found(self, reading: str) -> list[int]:
@@ -276,7 +298,6 @@ class Outcome:
 
     @_remembered
     def defects(self, reading: str, with_chance: bool = True) -> list[Defect]:
-        """The test for chance needs scipy.stats, whose import takes as long as a small job."""
         miscounts = [self.cells[0].miscount(found) for found in self.clusters_found(reading)]
         # Of a mean, the median repeat is examined.
         runs = [
@@ -288,25 +309,8 @@ class Outcome:
             defects.append(Defect.MORE_CLUSTERS)
         if any(extra < 0 for extra in miscounts):
             defects.append(Defect.FEWER_CLUSTERS)
-        if any(self._has_giant_cluster(*run) for run in runs):
-            defects.append(Defect.GIANT_CLUSTER)
-        if with_chance and self.has_labels and any(self.scorer.is_at_chance(*run) for run in runs):
-            defects.append(Defect.AT_CHANCE)
-        return defects
-
-    def cluster_sizes(self, record: Record) -> np.ndarray:
-        """Those of the label-free repeat."""
-        labels = self.scorer.store.arrays(record, "labels").get("labels")
-        return np.zeros(1, int) if labels is None else np.bincount(labels)
-
-    def _has_giant_cluster(self, record: Record, repeat: int) -> bool:
-        """Whether a cluster is nearer to the size of all the data than to the largest class's."""
-        table = self.scorer.table(record, repeat)
-        sizes = self.cluster_sizes(record) if table is None else table.sum(axis=0)
-        expected = sizes.sum() / (len(sizes) - record.cell.miscount(len(sizes)))
-        if table is not None:
-            expected = max(expected, table.sum(axis=1).max())
-        return bool(sizes.max() > (expected + sizes.sum()) / 2)
+        found = {defect for run in runs for defect in self.scorer.defects(*run, with_chance)}
+        return defects + [defect for defect in Defect if defect in found]
 
 
 def _median_repeat(record: Record) -> int:

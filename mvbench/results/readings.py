@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mvbench.plan.keys import digest
 from mvbench.store.records import Record
 
 READINGS = ("best_run", "best_mean", "label_free")
@@ -17,9 +18,6 @@ class Pick(NamedTuple):
     record: Record
     repeat: int | None
 
-    def of(self, per_repeat: Sequence[float] | np.ndarray) -> float:
-        return float(np.mean(per_repeat) if self.repeat is None else per_repeat[self.repeat])
-
 
 def pick(finished: Sequence[Record], reading: str) -> Pick:
     """A tie goes to the earlier cell and the earlier repeat."""
@@ -30,6 +28,16 @@ def pick(finished: Sequence[Record], reading: str) -> Pick:
         return Pick(max(finished, key=mean_accuracy), None)
     tightest = min(finished, key=lambda record: record.label_free_rank)
     return Pick(tightest, tightest.label_free_repeat)
+
+
+def best_for_all_seeds(finished: Sequence[Record], n_seeds: int) -> list[Record]:
+    """The setting with the highest mean ACC over the seeds; empty if none finished in all."""
+    by_setting: dict[object, list[Record]] = {}
+    for record in finished:
+        setting = digest(record.cell.parameters), record.cell.floats
+        by_setting.setdefault(setting, []).append(record)
+    complete = [records for records in by_setting.values() if len(records) == n_seeds]
+    return max(complete, key=lambda own: round(math.fsum(map(mean_accuracy, own)), 10), default=[])
 
 
 def mean_accuracy(record: Record) -> float:

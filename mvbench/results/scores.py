@@ -7,6 +7,8 @@ import numpy as np
 from mvbench.errors import InputError
 from mvbench.metrics import METRICS, Metric, Tables
 from mvbench.results.columns import LEADING, PROTOCOL, TRAILING
+from mvbench.results.readings import Pick
+from mvbench.results.status import Defect
 from mvbench.store.folder import Store
 from mvbench.store.records import Record
 
@@ -20,15 +22,26 @@ class Scorer:
             raise InputError(f"A metric cannot be called '{name}', which is another column's name.")
         self.store, self.metrics = store, metrics
         self._scores: dict[tuple[str, str], np.ndarray] = {}
-        self._at_chance: dict[tuple[str, int], bool] = {}
+        # By a record's id and a repeat.
+        self.examined: dict[tuple[str, int], list[Defect]] = {}
         self._last_tables: tuple[str, Tables | None] = ("", None)
 
-    def scores(self, record: Record, metric: str) -> np.ndarray:
-        """One for each repeat; NaN where the store lacks what the metric needs."""
-        return np.asarray(self.per_repeat(record, metric))
+    def score(self, chosen: Pick, metric: str) -> float:
+        record, repeat = chosen
+        if repeat is not None:
+            return float(self.per_repeat(record, metric)[repeat])
+        if record.thin and metric in record.thin.means:
+            return record.thin.means[metric]
+        return float(np.mean(self.per_repeat(record, metric)))
+
+    def deviation(self, record: Record, metric: str) -> float:
+        """Over the repeats, and 0 if there is only one."""
+        if record.thin and metric in record.thin.deviations:
+            return record.thin.deviations[metric]
+        return float(np.std(self.per_repeat(record, metric), ddof=1)) if record.n_repeats > 1 else 0
 
     def per_repeat(self, record: Record, metric: str) -> Sequence[float] | np.ndarray:
-        """The same, without the time that making an array takes."""
+        """NaN where the store lacks what the metric needs."""
         if metric in record.scores:
             return record.scores[metric]
         if (record.id, metric) not in self._scores:
@@ -46,14 +59,32 @@ class Scorer:
         tables = self._tables(record)
         return tables.counts[repeat if record.has_tables else 0] if tables else None
 
-    def is_at_chance(self, record: Record, repeat: int) -> bool:
-        """Whether random clusters of the same sizes would reach this repeat's ACC."""
-        key = record.id, repeat
-        if key not in self._at_chance:
-            table = self.table(record, repeat)
-            acc = record.scores["acc"][repeat]
-            self._at_chance[key] = table is not None and acc <= _chance(table) + CHANCE_MARGIN
-        return self._at_chance[key]
+    def cluster_sizes(self, record: Record) -> np.ndarray:
+        """Those of the label-free repeat."""
+        labels = self.store.arrays(record, "labels").get("labels")
+        return np.zeros(1, int) if labels is None else np.bincount(labels)
+
+    def defects(self, record: Record, repeat: int, with_chance: bool = True) -> list[Defect]:
+        """The test for chance needs scipy.stats, whose import takes as long as a small job."""
+        if record.thin:
+            return [Defect[name] for name in record.thin.defects.get(repeat, [])]
+        if (record.id, repeat) in self.examined:
+            return self.examined[record.id, repeat]
+        table = self.table(record, repeat)
+        defects = [Defect.GIANT_CLUSTER] if self._has_giant_cluster(record, table) else []
+        if with_chance:
+            if table is not None and record.scores["acc"][repeat] <= _chance(table) + CHANCE_MARGIN:
+                defects.append(Defect.AT_CHANCE)
+            self.examined[record.id, repeat] = defects
+        return defects
+
+    def _has_giant_cluster(self, record: Record, table: np.ndarray | None) -> bool:
+        """Whether a cluster is nearer to the size of all the data than to the largest class's."""
+        sizes = self.cluster_sizes(record) if table is None else table.sum(axis=0)
+        expected = sizes.sum() / (len(sizes) - record.cell.miscount(len(sizes)))
+        if table is not None:
+            expected = max(expected, table.sum(axis=1).max())
+        return bool(sizes.max() > (expected + sizes.sum()) / 2)
 
     def _tables(self, record: Record) -> Tables | None:
         if self._last_tables[0] != record.id:

@@ -7,15 +7,15 @@ from functools import cache
 import numpy as np
 from scipy.stats import friedmanchisquare, rankdata, studentized_range
 
-from mvbench.results.means import Scores, datasets_in, means_over
 from mvbench.results.seeds import order
+from mvbench.results.standing import Block
 
 LEVEL = 0.05
 
 
 @dataclass
 class HeadToHead:
-    """One method against a rival, on the data sets where both were tried."""
+    """One method against a rival, on the sources where both are ranked."""
 
     wins: int
     ties: int  # differences within seed noise
@@ -26,21 +26,22 @@ class HeadToHead:
     corrected_p_value: float = 1.0  # by Holm's method, over all the rivals
 
     @property
+    def n_sources(self) -> int:
+        return self.wins + self.ties + self.losses
+
+    @property
     def verdict(self) -> int:
         """1 if the method is better than the rival, −1 if it is worse, and 0 if we cannot tell."""
         return self.direction if self.corrected_p_value < LEVEL else 0
 
 
-def head_to_head(scores: Scores, method: str) -> dict[str, HeadToHead]:
+def head_to_head(method: str, pairs: dict[str, Block]) -> dict[str, HeadToHead]:
     """The method against each rival. A failure is a loss, and enters the test as an ACC of 0."""
-    own, tests = scores[method], {}
-    for rival, theirs in scores.items():
-        shared = [dataset for dataset in own if dataset in theirs]
-        if rival == method or not shared:
-            continue
-        orders = [order(own[dataset], theirs[dataset]) for dataset in shared]
-        differences = np.round([own[dataset].mean - theirs[dataset].mean for dataset in shared], 4)
-        means = means_over(scores, shared)
+    tests = {}
+    for rival, block in pairs.items():
+        own, theirs, means = block.by_source[method], block.by_source[rival], block.means
+        orders = [order(own[source], theirs[source]) for source in own]
+        differences = np.round([own[source].mean - theirs[source].mean for source in own], 4)
         direction, p_value = signed_rank_test(differences)
         tests[rival] = HeadToHead(
             wins=orders.count(1),
@@ -90,15 +91,15 @@ def datasets_needed(n_rivals: int) -> int:
 
 @dataclass
 class Ranking:
-    datasets: list[str]
-    mean_ranks: dict[str, float]  # of the methods that were tried on every data set
+    block: Block
+    mean_ranks: dict[str, float]
     p_value: float | None  # of Friedman's test; None with too few methods or data sets
 
     @property
     def critical_difference(self) -> float:
         """Nemenyi's."""
         k = len(self.mean_ranks)
-        return _studentized_range(k) * float(np.sqrt(k * (k + 1) / (12 * len(self.datasets))))
+        return _studentized_range(k) * float(np.sqrt(k * (k + 1) / (12 * self.block.n_sources)))
 
 
 @cache
@@ -106,15 +107,14 @@ def _studentized_range(n_methods: int) -> float:
     return float(studentized_range.ppf(1 - LEVEL, n_methods, np.inf))
 
 
-def rank(scores: Scores, among: list[str] | None = None) -> Ranking:
-    """On the data sets `among`, or else on all that were tried. Failures share the last place."""
-    datasets = among or datasets_in(scores)
-    methods = [method for method, row in scores.items() if all(name in row for name in datasets)]
+def rank(block: Block) -> Ranking:
+    """On each source. Failures share the last place."""
+    methods, n_sources = list(block.by_source), block.n_sources
     if not methods:
-        return Ranking(datasets, {}, None)
-    accuracies = [[round(scores[method][name].mean, 4) for name in datasets] for method in methods]
+        return Ranking(block, {}, None)
+    accuracies = [[round(one.mean, 4) for one in row.values()] for row in block.by_source.values()]
     ranks = rankdata(np.negative(accuracies), axis=0)
     mean_ranks = dict(zip(methods, ranks.mean(axis=1).tolist(), strict=True))
-    if len(methods) < 3 or len(datasets) < 2 or np.ptp(ranks) == 0:
-        return Ranking(datasets, mean_ranks, None)
-    return Ranking(datasets, mean_ranks, float(friedmanchisquare(*ranks).pvalue))
+    if len(methods) < 3 or n_sources < 2 or np.ptp(ranks) == 0:
+        return Ranking(block, mean_ranks, None)
+    return Ranking(block, mean_ranks, float(friedmanchisquare(*ranks).pvalue))

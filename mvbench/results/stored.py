@@ -42,7 +42,7 @@ def _without_contained(outcomes: list[Outcome]) -> list[Outcome]:
     kept = []
     grids_with: dict[tuple[object, str], list[set[str]]] = {}
     for outcome in sorted(
-        outcomes, key=lambda outcome: (-len(outcome.records), len(outcome.cells))
+        outcomes, key=lambda one: (-len(one.records), len(one.cells), not one.job.is_fair)
     ):
         keys = {record.cell.key for record in outcome.records}
         study = outcome.job.study, outcome.job.corruptions

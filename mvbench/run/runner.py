@@ -13,7 +13,7 @@ from pathlib import Path
 
 import mvbench.data
 from mvbench.data.masks import check_rate
-from mvbench.errors import InputError, is_absent
+from mvbench.errors import InputError, MissingExtraError, is_absent
 from mvbench.plan.estimates import estimated_seconds
 from mvbench.plan.facts import DataFacts, files_stamp, in_memory_data, loading_keys, sample_arrays
 from mvbench.plan.jobs import NOISE, Cell, Job
@@ -86,8 +86,7 @@ class _Runner:
                 self._progress.job_finished(outcomes[id(work.job)], len(work.missing))
         for job in jobs:
             if job.method.unavailable:
-                empty = Outcome(self._scorer, job, job.dataset_key, None, [], [])
-                outcomes[id(job)] = replace(empty, status_if_empty=Status.UNAVAILABLE)
+                outcomes[id(job)] = Outcome.empty(self._scorer, job, Status.UNAVAILABLE)
         return [outcomes[id(job)] for job in jobs if id(job) in outcomes]
 
     def _look_up(self, job: Job) -> Work | None:
@@ -112,7 +111,7 @@ class _Runner:
 
     def _usable(self, job: Job, cell: Cell) -> Record | None:
         record = self._store.read_for_reuse(cell.key)
-        if record is None or (record.filled and not (job.fills_missing or cell.is_masked)):
+        if record is None or (record.filled and not job.may_fill(cell)):
             return None
         if job.method.is_outside and not job.method.frozen:
             is_same_setting = exact_text(record.cell.parameters) == exact_text(cell.parameters)
@@ -129,14 +128,19 @@ class _Runner:
         try:
             return self._facts_of(job)
         except (InputError, WorkerError) as cause:
-            error = as_input_error(cause, f"load {job.dataset_name}", self._store)
-        if not self._plan.experiment or isinstance(error, StoreError):
-            raise error
+            error = self._tolerated(cause, f"load {job.dataset_name}")
         self._store.write_data_failure(job.dataset_key, str(error))
         self._progress.say(f"Left out {job.dataset_name}: {error}")
         if not is_absent(error):  # data that nobody has is only a gap in the tables
             self.problems.append(str(error))
         return None
+
+    def _tolerated(self, cause: InputError | WorkerError, failed_to: str) -> InputError:
+        """Raises the error, unless this is an experiment that can go on with its other jobs."""
+        error = as_input_error(cause, failed_to, self._store)
+        if not self._plan.experiment or isinstance(error, StoreError):
+            raise error from None
+        return error
 
     def _facts_of(self, job: Job) -> DataFacts:
         key, data_dir = job.dataset_key, self._data_dir
@@ -259,12 +263,11 @@ class _Runner:
             yield
         except (InputError, WorkerError) as cause:
             job = works[0].job
-            error = as_input_error(
-                cause, f"start {job.method.name} on {job.dataset_name}", self._store
-            )
-            if not self._plan.experiment or isinstance(error, StoreError):
-                raise error from None
-            self.problems.append(f"{job}: {error}")
+            error = self._tolerated(cause, f"start {job.method.name} on {job.dataset_name}")
+            if isinstance(error, MissingExtraError):
+                self._progress.say(f"Left out {job}: {error}")
+            else:
+                self.problems.append(f"{job}: {error}")
             for work in works:
                 work.has_failed = True
 

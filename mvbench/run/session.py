@@ -155,7 +155,7 @@ def _needs_filling(estimator: Estimator, job: Job, cell: Cell, data: ShuffledDat
     """Whether the estimator gets means in place of missing values."""
     if not data.n_incomplete or estimator.takes_missing:
         return False
-    if not (job.fills_missing or cell.is_masked):
+    if not job.may_fill(cell):
         raise InputError(
             f"{cell.method} needs complete views, but {data.n_incomplete} of the "
             f"{len(data.order)} samples of {cell.dataset} lack a view or a value. Set missing=drop "

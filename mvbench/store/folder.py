@@ -105,6 +105,8 @@ class Store:
 
     def arrays(self, record: Record, *names: str) -> Arrays:
         """Those of a cell's arrays that can be read. Rows are in the order of the data's file."""
+        if record.thin:
+            return {k: v for k, v in record.thin.arrays.items() if k in names or not names}
         outdated = self._outdated_file(record)
         return self._arrays(outdated if outdated.exists() else self._usual_file(record), names)
 

@@ -55,6 +55,16 @@ def _places(metrics: tuple[str, ...], n_values: int) -> dict[str, slice]:
     return {name: slice(i * step, (i + 1) * step) for i, name in enumerate(metrics)}
 
 
+@dataclass(frozen=True)
+class Thin:
+    """What a shipped record has in place of its other repeats' metrics, its tables and its file."""
+
+    means: dict[str, float]  # by metric, over the repeats
+    deviations: dict[str, float]
+    defects: dict[int, list[str]]  # by picked repeat
+    arrays: Arrays  # only what the plots show
+
+
 @dataclass(slots=True)
 class Record:
     """How a cell ended, with the repeats that did finish. `Store.arrays` reads its arrays."""
@@ -98,6 +108,8 @@ class Record:
     # These two are not stored. See store/format_1.py.
     job: Job | None = field(default=None, compare=False)
     has_tables: bool = True  # whether every repeat's contingency table was kept
+    # Only a shipped record has this. See store/shipped.py.
+    thin: Thin | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         # Lists of floats would take four times the memory.

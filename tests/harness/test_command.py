@@ -4,6 +4,7 @@ import ast
 import csv
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -263,3 +264,26 @@ def test_ctrl_c_during_start_up_gives_one_line(start):
     os.killpg(process.pid, signal.SIGINT)
     assert process.communicate()[1].split("\n")[1:] == [f"Interrupted. {RESUME}", ""]
     assert process.returncode == 130
+
+
+def test_a_multirun_ends_with_one_table_of_what_varied_and_the_command_for_its_report(cli):
+    swept = "-m method=smvsc dataset=dermatology repeats=1 method.lam=1,-1,10 method.max_iter=2"
+    code, out = cli(swept)
+    assert "lam" in code and "Job 3: method=smvsc" in out
+    *_, header, first, failed, last, _, _, command = out.splitlines()
+    assert header.split()[:2] == ["method.lam", "ACC,"]
+    best = load_results().query("lam == 10").acc.max()
+    assert last.split()[:2] == ["10", f"{best:.4f}"]
+    assert (first.split()[0], failed.split()) == ("1", ["-1", "failed"])
+    done = subprocess.run([sys.executable, *shlex.split(command)[1:]], capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert "SMVSC (lam=10)" in Path("results/report/tables/main.md").read_text("utf-8")
+
+
+def test_an_experiment_leaves_out_a_method_whose_extra_is_not_installed(cli, folder):
+    write("absent/imml/__init__.py", "raise ImportError('not installed')")
+    sys.path.insert(0, str(folder / "absent"))
+    names = "methods=[nemo,concat_kmeans] datasets=[dermatology] seeds=1 scale=own"
+    code, out = cli("experiment=quickstart", names)
+    assert code == 0 and "Left out nemo on dermatology" in out and "mvbench[incomplete]" in out
+    assert set(load_results().method) == {"concat_kmeans"}

@@ -17,7 +17,6 @@ from mvbench.errors import InputError
 from mvbench.plan.commands import plan_run
 from mvbench.plan.planner import Plan
 from mvbench.plan.settings import Settings
-from mvbench.report.papers.paper import Paper
 from tests.conftest import ROOT
 from tests.harness.helpers import HERE, TOY, composed, compute, write
 from tests.samples import blobs, word_counts
@@ -222,4 +221,5 @@ def test_views_of_a_catalogue_set_are_picked_by_number(cli):
 def test_the_authors_code_takes_the_place_of_a_reconstruction_in_a_papers_verdicts():
     write("conf/method/fmcnof.yaml", "name: fmcnof\ncommand: octave run.m {data} {out}")
     ours, theirs = (plan_run(composed("experiment=fdagf"), dirs) for dirs in ([], [Path("conf")]))
-    assert (Paper.of(ours).reconstructed, Paper.of(theirs).reconstructed) == (["fmcnof"], [])
+    names = [{j.label for j in plan.jobs if j.method.is_reconstruction} for plan in (ours, theirs)]
+    assert names == [{"fmcnof"}, set()]

@@ -40,12 +40,13 @@ def test_rebuilt_features_stand_in_until_the_authors_file_is_there(cli, flowers)
     assert code == 0 and "rebuilt features stand in for: flower17" in out and "[2/2]" in out
     assert set(load_results().dataset) == {"flower17_rebuilt"}
 
-    table = next(paper_tables(context(), Paper.of(context().plan)))
+    table = paper_tables(context(), Paper.of(context().plan))[2]
     title, _, lmvsc, fdagf = table.rows[0]
     assert title.text == "Flower17 (rebuilt)" and "Not comparable" in title.notes[0]
     assert all(entry.value and entry.detail and not entry.shade for entry in (lmvsc, fdagf))
-    sentences = " ".join(paper_additions(context()).findings)
-    assert "None of the paper's 40 scores" in sentences and "On rebuilt features" in sentences
+    additions = paper_additions(context())
+    assert additions.findings[0] == "None of FDAGF's published scores could be tested."
+    assert [line[0].text for line in additions.answer[-1].rows] == ["Flower17 (rebuilt)"]
 
     views, labels = blobs(n=150)
     save_data("data/own.npz", views, labels)

@@ -20,9 +20,10 @@ def composed(*overrides):
 
 
 class Sweep:
-    def __init__(self, folder, *overrides):
+    def __init__(self, folder, *overrides, rebuilt=False):
         self.store = Store(folder)
-        self.plan = plan_report(composed(f"results_dir={override_value(str(folder))}", *overrides))
+        config = composed(f"results_dir={override_value(str(folder))}", *overrides)
+        self.plan = plan_report(config, (), lambda j: not rebuilt or "_rebuilt" in j.dataset_name)
         self.jobs = self.plan.jobs
 
     def fill(self, describe=lambda job, cell: {}):

@@ -164,7 +164,7 @@ def test_a_report_opens_with_its_findings_and_replaces_only_its_own_files(tmp_pa
     report(tmp_path, *names)
     page = (folder / "index.html").read_text("utf-8")
     first_screen = page.partition("<details>")[0]
-    assert "2 scores for OSAA-MVC, 1 could be tested: 1 is not reproduced" in first_screen
+    assert "can test 1 of OSAA-MVC&#39;s published scores, and reproduce none" in first_screen
     assert first_screen.count("<table>") == 1 and page.count("Yale") == 1
     assert (folder / "tables" / "ablation.tex").exists()
     (folder / "tables" / "mine.tex").write_text("kept")
@@ -194,7 +194,7 @@ def test_a_report_needs_no_particular_parameter_and_survives_a_damaged_array(tmp
     plots = {path.stem for path in folder.glob("figures/*.png")}
     assert plots >= {"SMVAGC_sensitivity_acc_3d", "robustness_missing", "robustness_noise"}
     assert "SMVAGC_tsne" not in plots
-    assert read_csv(folder / "tables" / "ablation.csv")[1]["Variant"] == "max_iter=1"
+    assert read_csv(folder / "tables" / "ablation.csv")[0]["Variant"] == "max_iter=1"
     assert len(read_csv(folder / "tables" / "robustness_noise.csv")[0]) == 2 + 2 * 4 + 2
 
 

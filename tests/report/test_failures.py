@@ -8,7 +8,7 @@ import pytest
 from mvbench import Dataset, compare
 from mvbench.cli.summary import summary
 from mvbench.report.findings import findings
-from mvbench.report.leaderboard import group_findings, group_tables
+from mvbench.report.leaderboard import leaderboard_additions
 from mvbench.report.papers.gains import gain_table
 from mvbench.report.plots.comparison import overview
 from mvbench.report.score_tables import main_table, metric_summary
@@ -51,10 +51,10 @@ class Lucky:
         return views[0][:, 0].astype(int)
 
 
-def data(name, n_features):
+def data(name, n_features, scale=2):
     truth, view = np.arange(20) % 2, np.ones((20, n_features))
     view[:, 0], view[4:, 1:] = truth + np.arange(20) / 100, 0
-    return Dataset(name, [view, np.arange(20.0)[:, None] * [1, 2]], truth)
+    return Dataset(name, [view, np.arange(20.0)[:, None] * [1, scale]], truth)
 
 
 def run(methods, datasets, folder, **settings):
@@ -63,7 +63,7 @@ def run(methods, datasets, folder, **settings):
 
 
 def test_a_method_that_crashes_on_8_of_14_sets_is_not_the_best(tmp_path):
-    sets = [data(f"set{i}", 2 if i < 6 else 3) for i in range(14)]
+    sets = [data(f"set{i}", 2 if i < 6 else 3, scale=2 + i) for i in range(14)]
     results = run([Fragile(), Steady()], sets, tmp_path, seeds=1)
     assert results.table().count(axis=1).to_dict() == {"Fragile": 6, "Steady": 14}
     context = results._context()
@@ -118,11 +118,15 @@ def test_the_leaderboard_counts_a_time_out(tmp_path):
             return {"status": "timeout"} if cell.dataset == "ngs" else {"acc": 0.9}
         return {}
 
-    names = "methods=[osaa,fmr]", "datasets=[ngs,bbcsport]"
+    names = "methods=[osaa,fmr]", "datasets=[ngs,bbcsport,movies]"
     context = Sweep(tmp_path, "experiment=leaderboard", *names).fill(describe).context()
-    line = row(group_tables(context)[0], "OSAA-MVC")
-    assert (line["Text"].value, line["Seconds"].value) == (0.45, None) and line["Text"].notes
-    assert "Text (2 sets): FMR leads with 0.500, and OSAA-MVC has 0.450." in group_findings(context)
+    additions = leaderboard_additions(context)
+    line = row(additions.answer[0], "OSAA-MVC")
+    assert (line["Text"].value, line["Seconds"].value) == (0.6, None) and line["Text"].notes
+    said = (
+        "Text (3 data sets): OSAA-MVC leads 2 methods with a mean ACC of 0.600, and FMR has 0.500."
+    )
+    assert said in additions.findings
 
 
 @pytest.mark.parametrize("status", FAILURES)

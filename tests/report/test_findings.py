@@ -94,7 +94,7 @@ def test_a_lead_within_seed_noise_is_called_so(tmp_path, lead, is_noise):
 @pytest.mark.parametrize(
     ("lacking", "said"),
     [
-        ({("fpmvs", "orl")}, "These means leave out 1 method with"),
+        ({("fpmvs", "orl")}, "Means and ranks leave out FPMVS, for lacking some"),
         ({("fpmvs", "orl"), ("concat_kmeans", "yalea")}, "No method was run on every data set"),
     ],
 )

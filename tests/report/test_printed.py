@@ -18,7 +18,7 @@ FDAGF_RUN = "experiment=fdagf", "studies=[main,order]", "seeds=1"
 
 
 def tables(sweep):
-    return {table.name: table for table in paper_tables(*sweep.with_paper())}
+    return {table.name: table for table in paper_tables(*sweep.with_paper()).values()}
 
 
 def test_a_cell_has_ours_in_the_published_reading_and_only_the_page_compares_it(tmp_path):

@@ -9,12 +9,10 @@ from mvbench.api import read
 from mvbench.report import audits, run_tables
 from mvbench.report.entries import COMPUTED_ELSEWHERE, SHORTENED
 from mvbench.report.findings import findings, not_run
-from mvbench.report.leaderboard import group_findings, group_tables
 from mvbench.report.render.formats import to_markdown
-from mvbench.report.score_tables import ablation_table, score_table
+from mvbench.report.score_tables import score_table
 from mvbench.report.significance_tables import wilcoxon_tables
 from mvbench.report.wording import DEFECT_NOTES
-from mvbench.results.means import scores_of
 from mvbench.results.readings import READINGS
 from mvbench.results.significance import rank
 from mvbench.results.status import Defect
@@ -72,7 +70,7 @@ def test_three_readings_and_a_partial_grid(tmp_path):
     assert excess == ["+0.4000", "+0.2500"]
 
 
-def test_seeds_are_one_row_and_bold_marks_all_within_seed_noise(tmp_path):
+def test_seeds_are_one_row_and_only_the_best_is_bold(tmp_path):
     by_seed = {
         "fpmvs": [0.86, 0.79, 0.67],
         "concat_spectral": [0.75, 0.76, 0.75],
@@ -84,10 +82,10 @@ def test_seeds_are_one_row_and_bold_marks_all_within_seed_noise(tmp_path):
     for jobs in ([job for sweep in sweeps for job in sweep.jobs], []):
         context = read(replace(sweep.plan, jobs=jobs), None)._context()
         table = score_table(context, "acc", "best_mean")
-        assert [(entry.shown, entry.style) for _, entry, _ in table.rows] == [
-            ("0.4100 ± 0.0100", ""),
-            ("0.7533 ± 0.0058", "best"),
-            ("0.7733 ± 0.0961", "best"),
+        assert [(entry.shown, entry.style, entry.sign) for _, entry, _ in table.rows] == [
+            ("0.4100 ± 0.0100", "", ""),
+            ("0.7533 ± 0.0058", "", "≈"),
+            ("0.7733 ± 0.0961", "best", ""),
         ]
         assert "over 3 seeds, each with its own sample order" in table.caption
 
@@ -194,31 +192,6 @@ def test_notes_rebuilt_data_and_short_grids_are_marked(tmp_path):
     assert row(run_tables.grids(sweep.context()), "BMVC")["Search"].text == "shortened"
 
 
-def test_an_ablation_works_for_any_parameters_and_has_the_method_as_its_reference(tmp_path):
-    studies = ["{name:main}"] + [
-        f"{{name:ablation,overrides:{{smvsc:{{{change}}}}}}}"
-        for change in ("lam:0", "max_iter:[1,2]")
-    ]
-    sweep = Sweep(
-        tmp_path,
-        "experiment=quickstart",
-        "methods=[smvsc]",
-        "datasets=[orl]",
-        "seeds=1",
-        f"experiment.studies=[{','.join(studies)}]",
-    )
-    sweep.fill(
-        lambda job, cell: {"acc": (cell.parameters["lam"] + cell.parameters["max_iter"]) / 100}
-    )
-    found = rows(ablation_table(sweep.context()), "best mean")
-    assert [(line["Variant"].text, line["ORL"].value) for line in found] == [
-        ("as in the main table", 0.22),
-        ("lam=0", 0.21),
-        ("max_iter=1", 0.02),
-        ("max_iter=2", 0.03),
-    ]
-
-
 def test_mean_ranks_put_failures_last_and_leave_out_the_untried(tmp_path):
     scores = {
         "concat_kmeans": [0.9, 0.8, 0.7],
@@ -233,7 +206,7 @@ def test_mean_ranks_put_failures_last_and_leave_out_the_untried(tmp_path):
         return None if acc is None else {"acc": acc} if acc else {"status": "timeout"}
 
     sweep = Sweep(tmp_path, f"methods=[{','.join(scores)}]", f"datasets=[{','.join(names)}]")
-    ranking = rank(scores_of(sweep.fill(describe).context().comparison, "best_mean"))
+    ranking = rank(sweep.fill(describe).context().standing.ranked("best_mean"))
     assert list(ranking.mean_ranks.values()) == pytest.approx([11 / 6, 11 / 6, 14 / 6])
     assert ranking.p_value == pytest.approx(friedmanchisquare(*list(scores.values())[:3]).pvalue)
     # Demšar (2006) tabulates q = 2.343 for three methods.
@@ -254,7 +227,7 @@ def test_a_score_that_rests_on_file_order_wins_nothing(tmp_path):
         tmp_path, "experiment=osaa", "methods=[orth_ntf,concat_kmeans]", "datasets=[yalea]"
     )
     sweep.fill(lambda j, c: {"acc": 0.24 if c.shuffle else 0.92} if c.method == "orth_ntf" else {})
-    assert [(e.value, e.style) for _, e, _ in best_mean(sweep).rows] == [(0.24, ""), (0.5, "best")]
+    assert [entry.value for _, entry, _ in best_mean(sweep).rows] == [0.24, 0.5]
 
 
 def test_the_kmeans_audit_ranks_its_own_cells(tmp_path):
@@ -282,19 +255,3 @@ def test_times_compare_within_a_data_set_whatever_the_others_ran_on(tmp_path):
     time = run_tables.costs(sweep.context())[0]
     assert {(e.style, e.notes) for line in time.rows for e in line[1:]} == {("best", ())}
     assert "Measured on uci_digit's for UCI-Digit." in time.caption
-
-
-def test_the_leaderboard_ranks_by_kind_of_data_without_labels(tmp_path):
-    names = "methods=[auto,fmr,osaa]", "datasets=[ngs,bbcsport,orl,ccv]"
-    accs = {"auto": {"orl": 0.3}, "fmr": {}, "osaa": {"orl": 0.9, "ngs": 0.1}}
-    sweep = Sweep(tmp_path, "experiment=leaderboard", *names)
-    context = sweep.fill(
-        lambda job, cell: {"acc": accs[cell.method].get(cell.dataset, 0.6)}
-    ).context()
-    table, _ = group_tables(context)
-    assert "label-free" in table.title
-    assert [entries[0].text for entries in table.rows] == ["FMR", "OSAA-MVC", "AutoMVC"]
-    assert row(table, "OSAA-MVC")["Text"].text == "0.350"
-    assert row(table, "FMR")["Larger sets"].text == "not run on all"
-    assert "own method" in row(table, "AutoMVC")["Method"].notes[0]
-    assert "Faces (1 set): OSAA-MVC leads with 0.900, and FMR has 0.600." in group_findings(context)

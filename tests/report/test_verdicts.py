@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -69,7 +71,7 @@ def test_a_best_run_of_other_repeats_or_of_a_partial_grid_gets_no_verdict(tmp_pa
 @pytest.mark.parametrize(
     ("theirs", "gain", "first"),
     [
-        (0.8, "not comparable: baselines incomplete", "not comparable: 10 of 11 rivals not run"),
+        (0.8, "not comparable: baselines incomplete", "not comparable: 9 of 10 rivals not run"),
         (0.95, *["not reproduced"] * 2),
     ],
 )
@@ -126,7 +128,8 @@ def test_a_third_of_a_published_gain_does_not_reproduce_it(tmp_path, lead, devia
         return {"acc": 0.9 + (cell.seed - 2) * deviation + (lead if cell.method == "fdagf" else 0)}
 
     names = "experiment=fdagf", "datasets=[uci_digit]", "methods=[fdagf,rmkm]", "studies=main"
-    line = row(gain_table(*Sweep(tmp_path, *names).fill(describe).with_paper())[0], "UCI-Digit")
+    context, paper = Sweep(tmp_path, *names).fill(describe).with_paper()
+    line = row(gain_table(context, replace(paper, unknown_variants=[]))[0], "UCI-Digit")
     assert (line["Published"].value, line["Verdict"].text) == (2.35, verdict)
 
 
@@ -182,3 +185,22 @@ def test_a_reconstruction_refutes_nothing(tmp_path):
     sweep.fill(lambda job, cell: {"acc": scores.get(cell.method, 0.75)})
     assert row(gain_table(*sweep.with_paper())[0], "Dermatology")["Ours"].value == pytest.approx(20)
     assert claim(sweep, "First place") == "reproduced"
+
+
+def test_a_reconstruction_is_no_rival_in_speed(tmp_path):
+    sweep = Sweep(tmp_path, OSAA[0], "datasets=[scene15]", "seeds=1", "studies=[main]")
+    seconds = {"orth_ntf": 0.01, "osaa": 0.1}
+    sweep.fill(lambda job, cell: {"fit_seconds": [seconds.get(cell.method, 9)] * 2})
+    assert claim(sweep, "Fastest") == "reproduced"
+
+
+@pytest.mark.parametrize(
+    ("dataset", "ours", "verdict"),
+    [("hdigit", 0.3, "not reproduced"), ("ccv", 0.3, "inconclusive"), ("ccv", 0.9, "reproduced")],
+)
+def test_data_of_an_unknown_variant_refutes_nothing(tmp_path, dataset, ours, verdict):
+    sweep = Sweep(tmp_path, OSAA[0], f"datasets=[{dataset}]", "seeds=1", "studies=[main]")
+    sweep.fill(lambda job, cell: {"acc": ours if cell.method == "osaa" else 0.5})
+    assert claim(sweep, "First place") == verdict
+    if ours < 0.5:
+        assert row(gain_table(*sweep.with_paper())[0])["Verdict"].text == verdict

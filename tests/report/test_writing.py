@@ -104,7 +104,7 @@ def test_clusters_of_an_earlier_release_stay_where_they_are(tmp_path, owner):
 
 
 def test_a_report_and_two_cohorts_share_a_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr("mvbench.report.plots.maps._tsne", lambda samples: samples[:, :2])
+    monkeypatch.setattr("mvbench.report.plots.maps.tsne_map", lambda rows, n: rows[:n, :2])
     results = quickly("concat_kmeans")
     results.report(tmp_path)
     with (tmp_path / "references.bib").open("a") as file:

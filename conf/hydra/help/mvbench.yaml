@@ -20,6 +20,8 @@ template: |
     mvbench experiment=fdagf 'methods=[fdagf]' 'datasets=[uci_digit]'
     mvbench experiment=fdagf hydra/launcher=joblib
     python -m mvbench.report experiment=fdagf
+  The same tables from the shipped results, without running anything:
+    python -m mvbench.report experiment=fdagf reference=true
   Which data sets are here, and a method's parameters:
     python -m mvbench.data
     mvbench method=osaa --cfg job

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mvbench.errors import InputError
+from mvbench.errors import InputError, MissingExtraError
 from mvbench.methods._incomplete import incomplete_views
 from mvbench.methods.base import MultiViewClusterer
 from mvbench.methods.stages import Stages
@@ -66,7 +66,7 @@ class DeepClusterer(MultiViewClusterer):
         try:
             import_module("torch")
         except ImportError as error:
-            raise InputError(
+            raise MissingExtraError(
                 f"{type(self).__name__} needs PyTorch, which could not be imported ({error}). "
                 "Install mvbench[torch]."
             ) from error

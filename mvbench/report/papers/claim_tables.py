@@ -7,9 +7,9 @@ from mvbench.plan.methods import CONTROLS
 from mvbench.report.context import ReportContext
 from mvbench.report.entries import notes_of
 from mvbench.report.papers.claims import RULES, ClaimOnDataset, Judgement, lost, untested
-from mvbench.report.papers.comparable import how_data_differs, how_grid_differs
+from mvbench.report.papers.comparable import has_unknown_variant, how_data_differs, how_grid_differs
 from mvbench.report.papers.paper import Claim, Paper
-from mvbench.report.papers.verdict import Verdict
+from mvbench.report.papers.verdict import OTHER_VARIANT, Verdict
 from mvbench.report.table import Entry, Row, Table, gap
 from mvbench.report.wording import STATUS_TEXTS
 from mvbench.results.status import Status
@@ -59,8 +59,8 @@ def claim_tables(context: ReportContext, paper: Paper) -> ClaimTables:
 
     caption = (
         "A claim is reproduced if it holds on every data set that it is made for and that could be "
-        "tested. It is inconclusive where the deciding difference is within seed noise. The notes "
-        "give each claim's test."
+        "tested. It is inconclusive where the deciding difference is within seed noise, or where "
+        "the authors may have had another form of the data. The notes give each claim's test."
     )
     header = ["Claim", "Verdict", "Holds on", "Inconclusive on", "Fails on", "Sets tested", "Where"]
     summary = Table("claims", "The paper's claims", caption, header, summary_rows)
@@ -77,9 +77,20 @@ def _judgements(context: ReportContext, paper: Paper, claim: Claim) -> dict[str,
     if claim.datasets and RULES[claim.test].is_about_rivals:
         datasets = [dataset for dataset in datasets if dataset in claim.datasets]
     return {
-        dataset: _judge(ClaimOnDataset(context, paper, claim, dataset, outcomes[dataset]))
+        dataset: _judge_variant(ClaimOnDataset(context, paper, claim, dataset, outcomes[dataset]))
         for dataset in datasets
     }
+
+
+def _judge_variant(test: ClaimOnDataset) -> Judgement:
+    judgement = _judge(test)
+    is_the_papers = test.claim is not _OUR_CHECK
+    is_refuted = is_the_papers and judgement.verdict == Verdict.NOT_REPRODUCED
+    if is_refuted and has_unknown_variant(test.paper, test.own):
+        return Judgement(
+            Verdict.INCONCLUSIVE, judgement.evidence, (*judgement.notes, OTHER_VARIANT)
+        )
+    return judgement
 
 
 def _judge(with_flagged: ClaimOnDataset) -> Judgement:

@@ -8,11 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from mvbench.metrics import METRICS
+from mvbench.plan.methods import RECONSTRUCTIONS
 from mvbench.report.context import ReportContext
 from mvbench.report.papers.paper import Claim, Paper
 from mvbench.report.papers.verdict import Verdict, all_of, holds_if
 from mvbench.report.wording import STATUS_TEXTS
 from mvbench.results.outcome import Outcome
+from mvbench.results.readings import Pick
 from mvbench.results.seeds import Estimate, exactly, order
 from mvbench.results.status import Status
 from mvbench.text import listing, value_text
@@ -42,7 +44,11 @@ class ClaimOnDataset:
 
     @property
     def rival_names(self) -> list[str]:
-        return self.claim.among or self.paper.baselines
+        """A reconstruction is no rival, but the user may have put the authors' code there."""
+        jobs = self.context.plan.jobs
+        theirs = {job.method.name for job in jobs if job.method.is_outside}
+        names = self.claim.among or self.paper.baselines
+        return [name for name in names if name not in RECONSTRUCTIONS or name in theirs]
 
     @property
     def rivals(self) -> dict[str, Outcome]:
@@ -79,8 +85,8 @@ class ClaimOnDataset:
             part = self.own.of_seed(best.cell.seed).where(others)
             if any(name not in part.swept for name in across):
                 return None
-            scores = [part.scorer.scores(record, self.claim.metric) for record in part.finished]
-            spreads.append(float(np.ptp([by_repeat.mean() for by_repeat in scores])))
+            means = [part.scorer.score(Pick(one, None), self.claim.metric) for one in part.finished]
+            spreads.append(float(np.ptp(means)))
         return Estimate(tuple(spreads))
 
 
@@ -102,9 +108,7 @@ def lost(test: ClaimOnDataset) -> Judgement:
 def first_place(test: ClaimOnDataset) -> Judgement:
     context, reading, untried = test.context, test.context.reading, test.untried_text()
     rivals = {
-        name: outcome
-        for name, outcome in test.rivals.items()
-        if outcome.score_or_failure(reading) and name not in test.paper.reconstructed
+        name: outcome for name, outcome in test.rivals.items() if outcome.score_or_failure(reading)
     }
     if not rivals:
         return untested(untried or "no rival has a score")

@@ -4,10 +4,15 @@ from dataclasses import replace
 
 from mvbench.report.context import ReportContext
 from mvbench.report.entries import notes_of, status_entry
-from mvbench.report.papers.comparable import how_data_differs, why_not_comparable
+from mvbench.report.papers.comparable import (
+    has_unknown_variant,
+    how_data_differs,
+    why_not_comparable,
+)
 from mvbench.report.papers.paper import Paper, PublishedGain
+from mvbench.report.papers.scatter import Point
 from mvbench.report.papers.scores import TOLERANCE, difference_entry
-from mvbench.report.papers.verdict import Verdict
+from mvbench.report.papers.verdict import OTHER_VARIANT, Verdict
 from mvbench.report.table import Row, Table, number
 from mvbench.report.wording import READING_TITLES
 from mvbench.results.seeds import noise
@@ -16,14 +21,16 @@ from mvbench.results.seeds import noise
 GAIN_SHARE = 0.25
 
 
-def gain_table(context: ReportContext, paper: Paper) -> tuple[Table, list[Verdict]]:
-    """Also returns the verdict on each gain. One that cannot be measured has no row."""
-    rows, verdicts = [], []
+def gain_table(context: ReportContext, paper: Paper) -> tuple[Table, list[Verdict], list[Point]]:
+    """Also returns the verdict on each gain. One that cannot be measured has no row or point."""
+    rows, verdicts, points = [], [], []
     for gain in paper.gains:
-        row, verdict = _judge(context, paper, gain)
+        row, verdict, ours = _judge(context, paper, gain)
         verdicts.append(verdict)
         if row is not None:
             rows.append(row)
+        if ours is not None:
+            points.append(Point(gain.size, ours, False, verdict != Verdict.NOT_COMPARABLE))
     header = ["Data set", "Over", "Unit", "Published", "Ours", "Difference", "Verdict", "Where"]
     caption = (
         f"How much higher the ACC ({context.reading_title}) of "
@@ -34,25 +41,27 @@ def gain_table(context: ReportContext, paper: Paper) -> tuple[Table, list[Verdic
         "only lower our gain, so a gain that falls short is not reproduced even then."
     )
     table = Table("published_gains", "Published gains against ours", caption, header, rows)
-    return table, verdicts
+    return table, verdicts, points
 
 
-def _judge(context: ReportContext, paper: Paper, gain: PublishedGain) -> tuple[Row | None, Verdict]:
+def _judge(
+    context: ReportContext, paper: Paper, gain: PublishedGain
+) -> tuple[Row | None, Verdict, float | None]:
     outcomes = context.of_dataset(gain.dataset)
     their_reading = gain.their_reading or context.reading
     wanted = [gain.over] if gain.over else paper.baselines
     scores = {}
     for name in wanted:
-        if name in outcomes and name not in paper.reconstructed:
+        if name in outcomes and not outcomes[name].job.method.is_reconstruction:
             score = outcomes[name].score(their_reading)
             if score is not None:
                 scores[name] = score
     if paper.method not in outcomes or not scores:
-        return None, Verdict.NOT_COMPARABLE
+        return None, Verdict.NOT_COMPARABLE, None
     own = outcomes[paper.method].without_flagged()
     our_score = own.score_or_failure(context.reading)
     if our_score is None:
-        return None, Verdict.NOT_COMPARABLE
+        return None, Verdict.NOT_COMPARABLE, None
     best = max(scores, key=lambda name: scores[name].mean)
 
     if our_score.has_failed:
@@ -74,6 +83,10 @@ def _judge(context: ReportContext, paper: Paper, gain: PublishedGain) -> tuple[R
             reason = "baselines incomplete"
     if reason:
         verdict = Verdict.NOT_COMPARABLE
+    verdict_entry = verdict.entry(reason)
+    if verdict == Verdict.NOT_REPRODUCED and has_unknown_variant(paper, own):
+        verdict = Verdict.INCONCLUSIVE
+        verdict_entry = verdict.entry().noting(OTHER_VARIANT)
 
     rival = context.methods[best]
     if their_reading != context.reading:
@@ -85,10 +98,10 @@ def _judge(context: ReportContext, paper: Paper, gain: PublishedGain) -> tuple[R
         number(gain.size, "+.2f"),
         ours,
         difference_entry(ours, gain.size, "+.2f"),
-        verdict.entry(reason),
+        verdict_entry,
         gain.where,
     ]
-    return row, verdict
+    return row, verdict, ours.value
 
 
 def _verdict(ours: float, margin: float, published: float) -> Verdict:

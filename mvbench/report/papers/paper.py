@@ -85,10 +85,12 @@ class Paper:
     gains: list[PublishedGain]
     claims: list[Claim]
     tables: dict[int, Layout]  # by their numbers
+    main_table: int  # the one that opens the page
     figures: dict[int, Layout]
     sensitivity: dict[str, list[str]]  # the parameters and the metrics that it plots
     remarks: list[str] = field(default_factory=list)
-    reconstructed: list[str] = field(default_factory=list)  # baselines that decide no verdict
+    # Several forms of these data sets are in use, and the paper does not say which it had.
+    unknown_variants: list[str] = field(default_factory=list)
     judged_as: dict[str, dict[str, str]] = field(default_factory=dict)
     stand_ins: list[str] = field(default_factory=list)  # plotted where its own data was not run
     variant_titles: dict[str, str] = field(default_factory=dict)
@@ -106,9 +108,6 @@ class Paper:
             "tables": {number: Layout(**table) for number, table in config["tables"].items()},
             "figures": {number: Layout(**figure) for number, figure in config["figures"].items()},
         }
-        # The user may have put the authors' code in the place of a reconstruction.
-        theirs = {job.method.name for job in plan.jobs if job.method.is_outside}
-        typed["reconstructed"] = [m for m in config.get("reconstructed", []) if m not in theirs]
         return cls(**config | typed)
 
     def published(self, dataset: str, method: str, parameters: Config) -> dict[str, float]:
@@ -117,6 +116,10 @@ class Paper:
             if (score.dataset, score.method, score.parameters) == (dataset, method, parameters):
                 return score.values
         return {}
+
+    def reading_of(self, method: str) -> str:
+        """That of the method's published scores, or the paper's if it has none."""
+        return next((s.reading for s in self.scores if s.method == method), self.reading)
 
     def judged_metric(self, method: str, printed: str) -> str:
         """What a method's published score really is, where its authors' code computes another."""
@@ -130,6 +133,7 @@ def preferences_of(plan: Plan) -> Preferences:
         return Preferences()
     return Preferences(
         reading=paper.reading,
+        needs_equal_terms=True,
         method=paper.method,
         datasets=list(paper.datasets),
         note_on_other_datasets="It is not one of the paper's data sets.",

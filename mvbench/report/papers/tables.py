@@ -1,6 +1,6 @@
 """A paper's tables in its numbering and layout, with the published score beside ours."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -8,13 +8,14 @@ from mvbench.metrics import METRICS
 from mvbench.plan.planner import ABLATION
 from mvbench.report.context import ReportContext
 from mvbench.report.entries import score_entry, time_entry
-from mvbench.report.papers.comparable import how_data_differs, outcomes_by_seed
+from mvbench.report.papers.comparable import as_published, how_data_differs
 from mvbench.report.papers.paper import Layout, Paper
 from mvbench.report.papers.scores import TOLERANCE
 from mvbench.report.run_tables import DATASET_HEADER, dataset_row
 from mvbench.report.table import Entry, Row, Table, emphasised, gap
-from mvbench.report.wording import READING_MEANINGS, READING_TITLES
+from mvbench.report.wording import READING_TITLES
 from mvbench.results.outcome import Outcome
+from mvbench.text import in_words
 
 # A difference beyond this gets the stronger colour.
 FAR = 0.1
@@ -24,12 +25,13 @@ _ABOUT_DETAILS = (
 )
 
 
-def paper_tables(context: ReportContext, paper: Paper) -> Iterator[Table]:
+def paper_tables(context: ReportContext, paper: Paper) -> dict[int, Table]:
+    tables = {}
     for number, layout in paper.tables.items():
-        table = _KINDS[layout.shows](context, paper, layout)
+        tables[number] = table = _KINDS[layout.shows](context, paper, layout)
         table.name = f"paper_table_{number}"
         table.title += f", as in the paper's Table {number}"
-        yield table
+    return tables
 
 
 def _datasets(context: ReportContext, paper: Paper, layout: Layout) -> Table:
@@ -83,7 +85,11 @@ def _scores(context: ReportContext, paper: Paper, layout: Layout) -> Table:
         return context.entry(method, dataset, show)
 
     datasets, columns = _datasets_run(context, layout), _methods_run(context, paper, layout)
-    caption = f"{context.seeds_text()} {READING_MEANINGS[context.reading]}"
+    caption = f"{context.seeds_text()} {context.meaning(context.reading)}"
+    # Empty columns would push the paper's own method off the page.
+    lacking = [columns.pop(name).text for name in list(columns) if not context.of_method(name)]
+    if lacking:
+        caption += f" {in_words(lacking)} could not be run."
     return _by_metric(
         context, paper, "Clustering scores", caption, datasets, columns, entry_of, marks_best=True
     )
@@ -91,19 +97,18 @@ def _scores(context: ReportContext, paper: Paper, layout: Layout) -> Table:
 
 def _published_scores(context: ReportContext, paper: Paper, layout: Layout) -> Table:
     """Each column in the reading of its published scores. They differ, so nothing is bold."""
-    readings = {score.method: score.reading for score in paper.scores}
     datasets, columns = _datasets_run(context, layout), {}
     for method, heading in _methods_run(context, paper, layout).items():
-        reading = readings[method]
-        note = f"{READING_TITLES[reading].capitalize()}. {READING_MEANINGS[reading]}"
+        reading = paper.reading_of(method)
+        note = f"{READING_TITLES[reading].capitalize()}. {context.meaning(reading)}"
         columns[method] = heading.noting(note)
 
     def entry_of(dataset: str, method: str, metric: str) -> Entry:
-        outcome = _as_published(context, method, dataset)
+        outcome = as_published(context, method, dataset, {})
         judged = paper.judged_metric(method, metric)
         ours = gap("not run")
         if outcome is not None:
-            ours = replace(score_entry(outcome, readings[method], judged), deviation="")
+            ours = replace(score_entry(outcome, paper.reading_of(method), judged), deviation="")
         if judged != metric:
             ours = ours.noting(f"As in its authors' code, this is {METRICS[judged].title.lower()}.")
         published = paper.published(dataset, method, {}).get(metric)
@@ -122,15 +127,6 @@ def _published_scores(context: ReportContext, paper: Paper, layout: Layout) -> T
     return table
 
 
-def _as_published(context: ReportContext, method: str, dataset: str) -> Outcome | None:
-    """The first seed's outcome in file order, or the main one on rebuilt data, which has none."""
-    in_file_order = outcomes_by_seed(context, method, dataset, {}, shuffled=False)
-    if in_file_order:
-        return in_file_order[0]
-    main = context.get(method, dataset)
-    return main if main and main.job.stands_for else None
-
-
 def _ablation(context: ReportContext, paper: Paper, layout: Layout) -> Table:
     outcomes = context.of_method(paper.method, ABLATION)
     datasets = [dataset for dataset in context.datasets if dataset in outcomes]
@@ -144,7 +140,7 @@ def _ablation(context: ReportContext, paper: Paper, layout: Layout) -> Table:
         published = paper.published(dataset, paper.method, variant).get(metric)
         return _with_published(score_entry(part, context.reading, metric), published, paper, part)
 
-    caption = f"{context.seeds_text(ABLATION)} {READING_MEANINGS[context.reading]}"
+    caption = f"{context.seeds_text(ABLATION)} {context.meaning(context.reading)}"
     table = _by_metric(
         context, paper, "Ablation", caption, datasets, columns, entry_of, marks_best=True
     )
@@ -172,7 +168,7 @@ def _with_published(
 ) -> Entry:
     if published is None:
         return ours
-    if ours.value is None or outcome is None or how_data_differs(paper, outcome):
+    if ours.value is None or not ours.is_ranked or not outcome or how_data_differs(paper, outcome):
         return replace(ours, detail=f"{published:.4f}")
     difference = round(ours.value - published, 4)
     return replace(ours, detail=f"{published:.4f} ({difference:+.3f})", shade=_shade(difference))

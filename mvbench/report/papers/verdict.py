@@ -4,11 +4,13 @@ from enum import Enum
 
 from mvbench.report.table import Entry
 
+OTHER_VARIANT = "It fails here, but the authors may have had another form of this data."
+
 
 class Verdict(Enum):
     REPRODUCED = "reproduced"
     NOT_REPRODUCED = "not reproduced"
-    INCONCLUSIVE = "inconclusive"  # the difference that would decide it is within seed noise
+    INCONCLUSIVE = "inconclusive"  # seed noise, or another form of the data, could account for it
     NOT_COMPARABLE = "not comparable"
 
     def entry(self, reason: str | None = None) -> Entry:

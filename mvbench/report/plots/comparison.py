@@ -17,18 +17,19 @@ from mvbench.report.plots.canvas import (
     label,
     starred,
 )
-from mvbench.report.significance_tables import FAILURES_ARE_LAST, RankColumn
+from mvbench.report.significance_tables import FAILURES_ARE_LAST, RankColumn, who_takes_part
 from mvbench.report.table import Entry
-from mvbench.results.means import datasets_in, means_over, scores_of
+from mvbench.report.wording import READING_TITLES
 
 
 def overview(context: ReportContext) -> Iterator[Plot]:
-    scores = scores_of(context.comparison, context.reading)
-    datasets = datasets_in(scores)
-    means = means_over(scores, datasets)
+    reading = "best_mean" if context.ranked_reading == "label_free" else context.ranked_reading
+    block = context.standing.ranked(reading)
+    means, scores = block.means, block.by_dataset
     if not context.is_scored or not 0 < len(means) <= MOST_METHODS:
         return
-    label_free_means = means_over(scores_of(context.comparison, "label_free"), datasets)
+    without_labels = context.standing.scores("label_free")
+    label_free_means = context.standing.block(without_labels, block.datasets).means
     tuned = [mean.mean for mean in means.values()]
     label_free = [label_free_means[method].mean for method in means]
     names = [
@@ -39,7 +40,7 @@ def overview(context: ReportContext) -> Iterator[Plot]:
     figure = Figure((3.6, 0.95 + 0.19 * len(means)))
     axes, places = figure.add_subplot(), range(len(means))
     axes.hlines(places, label_free, tuned, color="0.7", linewidth=1)
-    axes.plot(tuned, places, "o", color=BLUE, markersize=5, label=context.reading_title)
+    axes.plot(tuned, places, "o", color=BLUE, markersize=5, label=READING_TITLES[reading])
     axes.plot(
         label_free, places, "o", color=ORANGE, markersize=5, fillstyle="none", label="label-free"
     )
@@ -52,14 +53,17 @@ def overview(context: ReportContext) -> Iterator[Plot]:
     figure.legend(
         loc="outside upper right", ncols=2, fontsize=7, columnspacing=1, handletextpad=0.2
     )
-    caption = "The gap between two markers is what picking with the true labels changes."
-    if len(means) < len(context.methods):
-        caption += " A method that was not run on some data set is left out."
+    caption = (
+        f"Means over {context.extent(block)}. The gap between two markers is what picking with the "
+        f"true labels changes.{who_takes_part(context)}"
+    )
+    if len(means) < len(context.methods_in()):
+        caption += " A method that lacks one of these results is left out."
     yield Plot("overview", "With and without labels", caption + starred(names), figure)
 
 
 def critical_difference(context: ReportContext) -> Iterator[Plot]:
-    column = RankColumn(context, context.reading)
+    column = RankColumn(context, context.ranked_reading)
     ranking = column.ranking
     if ranking.p_value is None or len(ranking.mean_ranks) > MOST_METHODS:
         return
@@ -93,8 +97,9 @@ def critical_difference(context: ReportContext) -> Iterator[Plot]:
     for level, bar in enumerate(bars, 1):
         axes.plot(bar, [0.4 * level] * 2, color=BLUE, linewidth=2.5)
     caption = (
-        f"The methods are ranked by ACC ({context.reading_title}) on each of "
-        f"{len(ranking.datasets)} data sets, and rank 1 is best. A bar joins methods that "
+        f"The methods are ranked by ACC ({READING_TITLES[context.ranked_reading]}) on "
+        f"{context.extent(ranking.block)}, and rank 1 is best.{who_takes_part(context)} "
+        "A bar joins methods that "
         f"Nemenyi's test at 5% cannot tell apart. {FAILURES_ARE_LAST}{starred(names)}"
     )
     yield Plot("critical_difference", "Critical-difference diagram", caption, figure)

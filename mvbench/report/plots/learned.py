@@ -10,10 +10,11 @@ from matplotlib.ticker import MaxNLocator
 
 from mvbench.report.context import ReportContext
 from mvbench.report.plots.canvas import BLUE, ORANGE, Drawing, heat
-from mvbench.report.plots.maps import sample_map
+from mvbench.report.plots.maps import draw_map, sample_map
 from mvbench.results.outcome import Outcome
 
 CONVERGENCE = "convergence"
+MAP = "tsne_map"  # a shipped record has this array in place of its embedding
 
 
 def convergence(context: ReportContext, method: str, outcome: Outcome) -> Drawing:
@@ -142,6 +143,9 @@ def _sorted_graph(reading: str, outcome: Outcome, values: np.ndarray | None) -> 
 def tsne(reading: str, outcome: Outcome) -> Drawing:
     embedding = outcome.array(reading, "embedding")
     word, groups = _groups(reading, outcome)
-    if embedding is None or groups is None:
+    if groups is None:
         return None
-    return sample_map(embedding, groups, word, outcome.sample_arrays().get("class_names", ()))
+    names, places = outcome.sample_arrays().get("class_names", ()), outcome.array(reading, MAP)
+    if places is not None:
+        return partial(draw_map, places, groups, word, names)
+    return None if embedding is None else sample_map(embedding, groups, word, names)

@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 from numbers import Real
-from statistics import fmean
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 
-from mvbench.plan.keys import digest
 from mvbench.report.plots.canvas import BLUE, Drawing, heat, means_and_deviations
 from mvbench.results.outcome import Outcome
-from mvbench.results.readings import mean_accuracy
-from mvbench.store.records import Record
+from mvbench.results.readings import best_for_all_seeds
 from mvbench.text import value_text
 
 
@@ -32,14 +29,10 @@ def _means(metric: str, pair: Sequence[str], outcome: Outcome) -> np.ndarray | N
     """The metric at each pair of values, with the other parameters at their best."""
     if not (outcome.is_scored and set(pair) <= outcome.swept.keys()):
         return None
-    by_setting: dict[str, list[Record]] = {}
-    for record in outcome.finished:
-        by_setting.setdefault(digest(record.cell.parameters), []).append(record)
-    with_all_seeds = [own for own in by_setting.values() if len(own) == len(outcome.seeds)]
-    if not with_all_seeds:
+    best = best_for_all_seeds(outcome.finished, len(outcome.by_draw))
+    if not best:
         return None
-    best = max(with_all_seeds, key=lambda records: fmean(map(mean_accuracy, records)))[0]
-    others = {name: value for name, value in best.cell.parameters.items() if name not in pair}
+    others = {name: value for name, value in best[0].cell.parameters.items() if name not in pair}
     plane = outcome.where(others)
 
     rows, columns = (_values(outcome, name) for name in pair)

@@ -10,7 +10,8 @@ from itertools import zip_longest
 from mvbench.report.table import Entry, Table
 from mvbench.text import csv_cell
 
-_MARKDOWN_STYLES = {"best": "**{}**", "gap": "*{}*"}
+_MARKDOWN_STYLES = {"best": "**{}**", "second": "<ins>{}</ins>", "unranked": "({})", "gap": "*{}*"}
+_TEXT_STYLES = {"best": "{}*", "second": "{}+", "unranked": "({})"}
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 
 
@@ -24,6 +25,8 @@ def to_markdown(table: Table, *, details: bool = False) -> str:
         text = _MARKDOWN_STYLES.get(entry.style, "{}").format(markdown_text(entry.shown))
         if entry.style == "code" and re.fullmatch(r"[^`|\n]+", entry.text):
             text = f"`{entry.text}`"
+        if entry.sign:
+            text += f" {entry.sign}"
         if entry.notes:
             text += f"<sup>{table.marks_of(entry)}</sup>"
         if details and entry.detail:
@@ -33,7 +36,7 @@ def to_markdown(table: Table, *, details: bool = False) -> str:
     caption = table.full_caption()
     if details:
         caption += f" {table.about_details}"
-    header = [shown(entry) for entry in table.header]
+    header = [shown(entry) for entry in table.headings]
     rule = ["--:" if numeric else ":--" for numeric in table.numeric]
     rows = [[shown(entry) for entry in row] for row in table.printed_rows]
     notes = [f"- <sup>{mark}</sup> {markdown_text(note)}" for note, mark in table.marks.items()]
@@ -49,7 +52,7 @@ def to_markdown(table: Table, *, details: bool = False) -> str:
 def to_csv(table: Table) -> str:
     """Numbers stay numbers: deviations and notes get columns of their own."""
     columns = []
-    for j, heading in enumerate(table.header):
+    for j, heading in enumerate(table.headings):
         entries = [row[j] for row in table.rows]
         columns.append([heading.text, *(entry.text for entry in entries)])
         if any(entry.deviation for entry in entries):
@@ -65,7 +68,7 @@ def to_csv(table: Table) -> str:
 
 def _notes_of_row(table: Table, row: list[Entry]) -> str:
     notes = []
-    for heading, entry in zip(table.header, row, strict=True):
+    for heading, entry in zip(table.headings, row, strict=True):
         notes += [f"{heading.text}: {note}" for note in (*heading.notes, *entry.notes)]
     return " ".join(notes)
 
@@ -77,14 +80,12 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
 
 def to_text(table: Table) -> str:
     def shown(entry: Entry) -> str:
-        text = entry.shown
-        if entry.style == "best":
-            text += "*"
+        text = _TEXT_STYLES.get(entry.style, "{}").format(entry.shown) + entry.sign
         if entry.notes:
             text += f" ({table.marks_of(entry)})"
         return text
 
-    rows = [[shown(entry) for entry in row] for row in (table.header, *table.rows)]
+    rows = [[shown(entry) for entry in row] for row in (table.headings, *table.rows)]
     notes = [f"({mark}) {note}" for note, mark in table.marks.items()]
-    caption = textwrap.fill(table.full_caption("A star"), 100)
+    caption = textwrap.fill(table.full_caption("A star", "A plus"), 100)
     return "\n".join([table.title, "", aligned(rows), "", caption, *notes])
