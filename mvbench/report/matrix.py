@@ -7,9 +7,8 @@ from mvbench.plan.jobs import MAIN
 from mvbench.report.context import ReportContext
 from mvbench.report.entries import FILLED, TUNED_ON, mean_entry
 from mvbench.report.table import Entry, Table, emphasised
-from mvbench.results.means import Scores
 from mvbench.results.outcome import Outcome
-from mvbench.results.standing import was_tuned_on_its_data
+from mvbench.results.standing import scores_of, was_tuned_on_its_data
 
 
 def matrix_table(
@@ -45,12 +44,7 @@ def mean_column(
     reading: str,
 ) -> list[Entry]:
     """Each method's mean ACC over the sources of these data sets, with the best emphasised."""
-    scores: Scores = {}
-    for (method, dataset), outcome in outcomes.items():
-        score = outcome.score_or_failure(reading)
-        if score is not None:
-            scores.setdefault(method, {})[dataset] = score
-    block, column = context.standing.block(scores, datasets), []
+    block, column = context.standing.block(scores_of(outcomes, reading), datasets), []
     for method in methods:
         entry = mean_entry(
             block.means.get(method), block.by_dataset.get(method, {}).values(), ".3f"

@@ -51,12 +51,10 @@ class Standing:
     def scores(
         self, reading: str, metric: str = "acc", study: str = MAIN, *, ranked_only: bool = True
     ) -> Scores:
-        scores: Scores = {}
-        for (method, dataset), outcome in self._comparison.study(study).items():
-            score = outcome.score_or_failure(reading, metric)
-            if score is not None and (self.is_ranked(outcome) or not ranked_only):
-                scores.setdefault(method, {})[dataset] = score
-        return scores
+        outcomes = self._comparison.study(study)
+        if ranked_only:
+            outcomes = {key: one for key, one in outcomes.items() if self.is_ranked(one)}
+        return scores_of(outcomes, reading, metric)
 
     def block(self, scores: Scores, datasets: Sequence[str]) -> Block:
         members: dict[str, list[str]] = {}
@@ -92,6 +90,17 @@ class Standing:
             if shared and rival != method:
                 pairs[rival] = self.block({method: own, rival: theirs}, shared)
         return pairs
+
+
+def scores_of(
+    outcomes: dict[tuple[str, str], Outcome], reading: str, metric: str = "acc"
+) -> Scores:
+    scores: Scores = {}
+    for (method, dataset), outcome in outcomes.items():
+        score = outcome.score_or_failure(reading, metric)
+        if score is not None:
+            scores.setdefault(method, {})[dataset] = score
+    return scores
 
 
 def was_tuned_on_its_data(job: Job) -> bool:
